@@ -1,0 +1,30 @@
+//! Ratios against peers. Each table comes from one process that takes turns between its routes.
+
+mod codec;
+mod compile;
+mod timing;
+
+use std::path::PathBuf;
+
+use clap::Parser;
+
+#[derive(Parser)]
+enum Benchmark {
+    /// Decoding and encoding
+    Codec {
+        /// JSON Lines of {"as", "text"}. Without it, a small shipped capture is used.
+        traffic: Option<PathBuf>,
+        /// A Node script that takes `bench FILE` and prints {"nsPerFrame": ..}
+        #[arg(long)]
+        node: Option<PathBuf>,
+    },
+    /// `cargo check` of 200 methods, against serde and schemars derives
+    Compile,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Benchmark::parse() {
+        Benchmark::Codec { traffic, node } => codec::run(traffic.as_deref(), node.as_deref()),
+        Benchmark::Compile => compile::run(),
+    }
+}

@@ -1,0 +1,191 @@
+//! The verdict on one entry of a capture.
+
+use std::collections::BTreeMap;
+
+use moltzap_protocol::rpc::{
+    Catalog, Codec, Frame, Limits, MalformedKind, Protocol, RequestId, Side,
+};
+use moltzap_protocol::wire::{Invalid, RawJson, Wire};
+
+use super::pending::{Key, Pending};
+
+pub struct Judgement {
+    /// For a response, the method of its request if that is known.
+    pub method: Option<String>,
+    pub verdict: Verdict,
+}
+
+pub enum Verdict {
+    Request,
+    Notification,
+    Success,
+    Error,
+    /// A result on its own.
+    Valid,
+    Reject {
+        path: String,
+        message: String,
+    },
+}
+
+impl Judgement {
+    pub fn unreadable(message: String) -> Self {
+        Self { method: None, verdict: Verdict::Reject { path: String::new(), message } }
+    }
+
+    fn new(method: Option<&str>, verdict: Verdict) -> Self {
+        Self { method: method.map(str::to_owned), verdict }
+    }
+
+    fn rejected(method: Option<&str>, what: impl std::fmt::Display, fault: &Invalid) -> Self {
+        let message = format!("{what}: {}", fault.message());
+        Self::new(method, Verdict::Reject { path: fault.path().to_owned(), message })
+    }
+}
+
+/// Among which frames a response looks for its request.
+#[derive(Clone, Copy)]
+enum Scope<'a> {
+    /// Raw frames, whose direction and connection are unknown.
+    Capture,
+    Connection(&'a str),
+    Alone,
+}
+
+pub struct Judge<P> {
+    codec: Codec<P>,
+    pending: Pending,
+}
+
+impl<P: Protocol> Judge<P> {
+    pub fn new(limits: Limits) -> Self {
+        Self { codec: Codec::with_limits(limits), pending: Pending::default() }
+    }
+
+    /// How many unanswered requests there was no room for.
+    pub fn forgotten(&self) -> u64 {
+        self.pending.forgotten
+    }
+
+    pub fn judge(&mut self, entry: &str) -> Judgement {
+        match envelope(entry) {
+            Some(members) => self.labelled(&members).unwrap_or_else(|fault| {
+                Judgement::unreadable(format!("invalid capture line: {fault}"))
+            }),
+            None => self.raw(entry),
+        }
+    }
+
+    fn raw(&mut self, text: &str) -> Judgement {
+        match self.codec.decode_client_inbound(text) {
+            Err(fault)
+                if fault.method().is_some_and(|it| P::ServerCall::INFO.find(it).is_some()) =>
+            {
+                self.frame(self.codec.decode_server_inbound(text), Side::Server, Scope::Capture)
+            }
+            decoded => self.frame(decoded, Side::Client, Scope::Capture),
+        }
+    }
+
+    fn labelled(&mut self, members: &BTreeMap<String, RawJson>) -> Result<Judgement, Invalid> {
+        let string = |key: &str| {
+            let member = members.get(key).ok_or_else(|| Invalid::new("a string", "nothing"));
+            member.and_then(RawJson::parse::<String>).map_err(|fault| fault.under(key))
+        };
+        let (role, text) = (string("as")?, string("text")?);
+        let connection =
+            members.get("connection").map(RawJson::as_str).filter(|name| *name != "null");
+        let scope = connection.map_or(Scope::Alone, Scope::Connection);
+        let answered = role.strip_prefix("result:").and_then(|method| P::INFO.find(method));
+        Ok(match (role.as_str(), answered.filter(|method| method.result.is_some())) {
+            ("client-inbound", _) => {
+                self.frame(self.codec.decode_client_inbound(&text), Side::Client, scope)
+            }
+            ("server-inbound", _) => {
+                self.frame(self.codec.decode_server_inbound(&text), Side::Server, scope)
+            }
+            (_, Some(method)) => {
+                match self.codec.decode_result(&text).and_then(|it| method.check_result(&it)) {
+                    Ok(()) => Judgement::new(Some(method.name), Verdict::Valid),
+                    Err(fault) => Judgement::rejected(Some(method.name), "invalid result", &fault),
+                }
+            }
+            _ => {
+                let expected =
+                    "\"client-inbound\", \"server-inbound\", or \"result:\" and a method's name";
+                return Err(
+                    Invalid::new(expected, format!("{:?}", format!("{role:.80}"))).under("as")
+                );
+            }
+        })
+    }
+
+    fn frame<C: Catalog>(
+        &mut self,
+        decoded: Result<Frame<C, P::Notification>, moltzap_protocol::rpc::MalformedFrame>,
+        sender: Side,
+        scope: Scope<'_>,
+    ) -> Judgement {
+        match decoded {
+            Ok(Frame::Request(request)) => {
+                if let Some(key) = self.key(scope, sender, &request.id) {
+                    self.pending.add(key, request.call.info());
+                }
+                Judgement::new(Some(request.call.method()), Verdict::Request)
+            }
+            Ok(Frame::Notification(notice)) => {
+                Judgement::new(Some(notice.method()), Verdict::Notification)
+            }
+            Ok(Frame::Error(failure)) => {
+                let key = self.key(scope, sender.other(), &failure.id);
+                let method = key.and_then(|key| self.pending.answer(key, |_| true));
+                Judgement::new(method.map(|method| method.name), Verdict::Error)
+            }
+            Ok(Frame::Success(success)) => {
+                let key = self.key(scope, sender.other(), &success.id);
+                let method = key.and_then(|key| {
+                    self.pending.answer(key, |it| it.check_result(&success.result).is_ok())
+                });
+                let name = method.map(|method| method.name);
+                match method.map_or(Ok(()), |method| method.check_result(&success.result)) {
+                    Ok(()) => Judgement::new(name, Verdict::Success),
+                    Err(fault) => {
+                        Judgement::rejected(name, "invalid result", &fault.under("result"))
+                    }
+                }
+            }
+            Err(malformed) => {
+                let method = malformed.method().and_then(|name| P::INFO.find(name));
+                // A request with bad params is answered too, and its response is its own.
+                if malformed.kind() == MalformedKind::InvalidParams
+                    && let Some((method, key)) =
+                        method.zip(malformed.id().and_then(|id| self.key(scope, sender, id)))
+                {
+                    self.pending.add(key, method);
+                }
+                Judgement::rejected(
+                    method.map(|method| method.name),
+                    malformed.kind(),
+                    malformed.fault(),
+                )
+            }
+        }
+    }
+
+    /// Each side of a connection counts its own ids.
+    fn key(&self, scope: Scope<'_>, caller: Side, id: &RequestId) -> Option<Key> {
+        match scope {
+            Scope::Capture => Some(self.pending.key((None::<(&str, Side)>, id))),
+            Scope::Connection(name) => Some(self.pending.key((Some((name, caller)), id))),
+            Scope::Alone => None,
+        }
+    }
+}
+
+/// The members of an entry that labels a frame, or `None` for a raw frame.
+fn envelope(entry: &str) -> Option<BTreeMap<String, RawJson>> {
+    let may_be_labelled = !entry.starts_with("{\"jsonrpc\"");
+    let members = may_be_labelled.then(|| BTreeMap::<String, RawJson>::from_json(entry).ok())??;
+    let has = |key: &str| members.contains_key(key);
+    (!has("jsonrpc") && (has("as") || has("text"))).then_some(members)
+}

@@ -1,0 +1,70 @@
+//! The commands of `moltzap-rpc`, for any protocol declared with `moltzap-protocol`. See [`run`].
+
+mod check;
+mod input;
+mod outcome;
+mod schema;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use moltzap_protocol::rpc::Protocol;
+
+use crate::outcome::{Outcome, Verdict};
+
+/// Runs the command line for the protocol `P`. This is a whole `main`:
+///
+/// ```no_run
+/// # moltzap_protocol::protocol! { modules = [], catalogs = { Server = [client] } }
+/// fn main() -> std::process::ExitCode {
+///     moltzap_protocol_cli::run::<Protocol>()
+/// }
+/// ```
+///
+/// The exit code is 0 if all is well, 1 if the command found a fault, and 2 if it could not run.
+pub fn run<P: Protocol>() -> ExitCode {
+    let about = format!("Tools for {} {}", P::INFO.name(), P::VERSION);
+    let mut definition = Arguments::command().name(program_name()).about(about);
+    let arguments = Arguments::from_arg_matches(&definition.get_matches_mut());
+    outcome::exit_code(arguments.unwrap_or_else(|error| error.exit()).command.run::<P>(definition))
+}
+
+fn program_name() -> String {
+    let path = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
+    path.file_stem().unwrap_or("rpc".as_ref()).to_string_lossy().into_owned()
+}
+
+#[derive(Parser)]
+#[command(version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Schema(schema::Arguments),
+    Check(check::Arguments),
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Example:\n  completions bash > ~/.local/share/bash-completion/completions/moltzap-rpc"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+impl Command {
+    fn run<P: Protocol>(self, mut definition: clap::Command) -> Outcome {
+        match self {
+            Self::Schema(arguments) => arguments.run::<P>(),
+            Self::Check(arguments) => arguments.run::<P>(),
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut definition, program_name(), &mut script);
+                outcome::print(String::from_utf8_lossy(&script)).map(|()| Verdict::Good)
+            }
+        }
+    }
+}

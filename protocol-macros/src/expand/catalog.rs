@@ -1,0 +1,112 @@
+//! A catalog's closed enum.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote_spanned;
+
+use super::{Root, code};
+use crate::model::{Catalog, Holds, Protocol};
+use crate::names::suffixed;
+use crate::report::list;
+
+/// The catalog of the extended protocol that `catalog` wraps.
+pub fn base(root: &Root, protocol: &Protocol, catalog: &Catalog) -> Option<TokenStream> {
+    let (module, name) = (protocol.extends.as_ref()?, &catalog.name);
+    Some(match catalog.holds {
+        Holds::ClientCalls(_) => quote_spanned!(root.span=> #module::#name),
+        Holds::ServerCalls => quote_spanned!(root.span=> #module::__ServerCall),
+        Holds::Notifications => quote_spanned!(root.span=> #module::__Notification),
+    })
+}
+
+pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStream {
+    let root = &root.at(&catalog.name);
+    let (span, name, bundle_name) = (root.span, &catalog.name, catalog.bundle_name());
+    let members: Vec<_> = protocol.methods.iter().filter(|method| catalog.has(method)).collect();
+    let variants: Vec<_> = members.iter().map(|member| &member.item.name).collect();
+    let markers: Vec<_> = members.iter().map(|member| member.item.path()).collect();
+    let params =
+        members.iter().map(|member| member.item.sibling(&suffixed(&member.item.name, "Params")));
+    let methods = members.iter().map(|member| &member.method);
+    let callers = members.iter().map(|member| &member.caller);
+    let docs =
+        members.iter().map(|member| format!("{}, with its params.", code(&member.method.value())));
+    let indices = (0..).map(Literal::usize_unsuffixed);
+
+    // None or one, so that each line about the base can be a repetition.
+    let base: Vec<_> = base(root, protocol, catalog).into_iter().collect();
+    let base_info =
+        root.option(base.first().map(|base| quote_spanned!(span=> <#base as __rt::Catalog>::INFO)));
+    let unknown = match base.first() {
+        Some(base) => {
+            quote_spanned!(span=> <#base as __rt::Catalog>::read(method, reader)?.map(Self::Base))
+        }
+        None => quote_spanned!(span=> return __rt::None),
+    };
+    let caller = matches!(catalog.holds, Holds::ClientCalls(_)).then(|| {
+        let sends = |method: &&crate::model::ListedMethod| {
+            !method.is_call && catalog.callers().contains(&method.caller.as_str())
+        };
+        let sent = protocol.methods.iter().filter(sends).map(|method| method.item.path());
+        quote_spanned! {span=>
+            #[diagnostic::do_not_recommend]
+            impl __rt::Caller for #name { type Protocol = Protocol; }
+            #(#[diagnostic::do_not_recommend] impl __rt::Notifies<#sent> for #name {})*
+            #(impl<__M> __rt::Notifies<__M> for #name where #base: __rt::Notifies<__M> {})*
+        }
+    });
+    let impls = root.impls(&quote_spanned! {span=>
+        impl __rt::Catalog for #name {
+            const INFO: &'static __rt::CatalogInfo = &__rt::CatalogInfo::new(
+                #bundle_name,
+                &[#(<#markers as __rt::Declared>::INFO.sent_by(#callers)),*],
+                #base_info,
+            );
+
+            fn info(&self) -> &'static __rt::MethodInfo {
+                <Self as __rt::Catalog>::INFO.own(match *self {
+                    #(Self::#variants(_) => #indices,)*
+                    #(Self::Base(ref base) => return <#base as __rt::Catalog>::info(base),)*
+                })
+            }
+
+            fn read(method: &__rt::str, reader: &mut __rt::Reader<'_>) -> __rt::Option<__rt::Result<Self, __rt::Invalid>> {
+                __rt::Some(match method {
+                    #(#methods => __rt::read_member::<#markers, Self>(reader),)*
+                    _ => #unknown,
+                })
+            }
+
+            fn write_params(&self, writer: &mut __rt::Writer) {
+                match *self {
+                    #(Self::#variants(ref params) => __rt::write_params::<#markers>(params, writer),)*
+                    #(Self::Base(ref base) => <#base as __rt::Catalog>::write_params(base, writer),)*
+                }
+            }
+        }
+        #(#[diagnostic::do_not_recommend]
+        impl __rt::Has<#markers> for #name {
+            #[inline]
+            fn wrap(params: <#markers as __rt::Method>::Params) -> Self { Self::#variants(params) }
+        })*
+        #(#[diagnostic::do_not_recommend]
+        impl<__M: __rt::Method> __rt::Has<__M> for #name where #base: __rt::Has<__M> {
+            fn wrap(params: __M::Params) -> Self { Self::Base(<#base as __rt::Has<__M>>::wrap(params)) }
+        })*
+        #caller
+    });
+    let fallback = match catalog.holds {
+        Holds::Notifications => "Every notification.".to_owned(),
+        _ => format!("The calls of {}.", list(&catalog.callers())),
+    };
+    let attributes = root.decorated(&catalog.attributes, &fallback);
+    quote_spanned! {span=>
+        #attributes
+        #[allow(deprecated)]
+        #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]
+        pub enum #name {
+            #(#[doc = #docs] #variants(#params),)*
+            #(#[doc = "A method of the extended protocol."] Base(#base),)*
+        }
+        #impls
+    }
+}

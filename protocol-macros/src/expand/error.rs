@@ -1,0 +1,178 @@
+//! Error types, and unions of them.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote_spanned;
+
+use super::{Root, code, method};
+use crate::model::{ErrorDecl, ErrorSet, ListedError};
+use crate::names::plain;
+
+pub fn error(
+    root: &Root,
+    ErrorDecl { head, code: number, message, data }: &ErrorDecl,
+) -> TokenStream {
+    let root = &root.at(&head.name);
+    let (span, krate, runtime, name) = (root.span, root.krate(), root.runtime(), &head.name);
+    let (text, docs) = (plain(name), root.description(&head.attributes));
+    let attributes =
+        root.decorated(&head.attributes, &format!("The error with the code {number}."));
+    let data = data
+        .as_ref()
+        .map(|data| method::payload(root, data, "field", &format!("The data of {}.", code(&text))));
+    let shape = root.option(
+        data.as_ref()
+            .map(|method::Rendered { ty, .. }| quote_spanned!(span=> <#ty as __rt::Wire>::SHAPE)),
+    );
+
+    let data_access = match &data {
+        Some(method::Rendered { ty, impls, .. }) => quote_spanned! {span=>
+            #impls
+            impl #name {
+                /// Attaches the data.
+                #[must_use]
+                pub fn with_data(self, data: &#ty) -> Self { Self(self.0.with_data::<#ty>(data)) }
+
+                /// The data, if there is any. A receiver picks the error by its code alone, so the
+                /// data is checked only now.
+                #[must_use]
+                pub fn data(&self) -> __rt::Option<__rt::Result<#ty, __rt::Invalid>> {
+                    self.0.raw_data().map(__rt::RawJson::parse::<#ty>)
+                }
+            }
+        },
+        None => quote_spanned! {span=>
+            impl #name {
+                /// Attaches data of any type, since this error declares none.
+                #[must_use]
+                pub fn with_data(self, data: &impl __rt::Wire) -> Self { Self(self.0.with_data(data)) }
+            }
+        },
+    };
+    let listed = root.check_listed(name);
+    let impls = root.impls_in_layer(head, &quote_spanned! {span=>
+        #krate::__declared_error!(#name, __rt::ErrorInfo::new((#text, #number, #message), __LAYER, #shape, #docs));
+        #data_access
+        #listed
+    });
+    let data = data.map(|data| data.definition);
+    quote_spanned! {span=>
+        #attributes
+        #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq, ::core::cmp::Eq)]
+        pub struct #name(#runtime::RpcError);
+        #data
+        #impls
+    }
+}
+
+pub fn error_set(root: &Root, ErrorSet { attributes, name, errors }: &ErrorSet) -> TokenStream {
+    let root = &root.at(name);
+    let span = root.span;
+    let attributes = root.decorated(attributes, "A set of errors that several methods share.");
+    let Union { definition, impls } = union(root, name, &attributes, errors, None);
+    let types: Vec<_> = errors.iter().map(|error| &error.ty).collect();
+    let variants = errors.iter().map(|error| &error.variant);
+    let impls = root.impls(&quote_spanned! {span=>
+        #impls
+        impl<__Set: __rt::Errors> __rt::Within<__Set> for #name where #(#types: __rt::Within<__Set>),* {}
+        // One blanket impl would take in the set itself, which `core` already converts.
+        #(impl ::core::convert::From<#types> for #name {
+            fn from(error: #types) -> Self { Self::#variants(error) }
+        })*
+        impl ::core::convert::From<__rt::InternalError> for #name {
+            fn from(error: __rt::InternalError) -> Self { Self::Other(error.into()) }
+        }
+        impl #name {
+            /// The same error in a larger `error_set!`. Into a method's errors, `?` does this.
+            #[must_use]
+            pub fn widen<__Set: __rt::Errors>(self) -> __Set where Self: __rt::Within<__Set> {
+                __Set::from_wire(self.into())
+            }
+        }
+    });
+    quote_spanned!(span=> #definition #impls)
+}
+
+pub struct Union {
+    pub definition: TokenStream,
+    pub impls: TokenStream,
+}
+
+/// An enum of `errors`. Any other code goes to the union `base` if there is one, or else to `Other`.
+pub fn union(
+    root: &Root,
+    name: &Ident,
+    attributes: &TokenStream,
+    errors: &[ListedError],
+    base: Option<&TokenStream>,
+) -> Union {
+    let (span, krate, runtime) = (root.span, root.krate(), root.runtime());
+    let types: Vec<_> = errors.iter().map(|error| &error.ty).collect();
+    let variants: Vec<_> = errors.iter().map(|error| &error.variant).collect();
+    let docs = errors.iter().map(|it| {
+        root.documented(&it.attributes, &format!("The error {}.", code(&plain(&it.variant))))
+    });
+    let (rest, rest_type, rest_docs) = match base {
+        Some(base) => (
+            quote_spanned!(span=> Base),
+            base.clone(),
+            "An error of the extended protocol, or any other code.",
+        ),
+        None => (
+            quote_spanned!(span=> Other),
+            quote_spanned!(span=> #runtime::RpcError),
+            "Any other code, with its message and data.",
+        ),
+    };
+    let convert = |function: &str| {
+        let function = Ident::new(function, span);
+        base.map_or_else(
+            || quote_spanned!(span=> error),
+            |base| quote_spanned!(span=> <#base as __rt::Errors>::#function(error)),
+        )
+    };
+    let (rest_from, rest_as, rest_into) =
+        (convert("from_wire"), convert("as_wire"), convert("into_wire"));
+    let definition = quote_spanned! {span=>
+        #attributes
+        pub enum #name { #(#docs #variants(#types),)* #[doc = #rest_docs] #rest(#rest_type) }
+    };
+    let impls = quote_spanned! {span=>
+        impl __rt::Errors for #name {
+            const DECLARED: &'static [&'static __rt::ErrorInfo] = &[#(<#types as __rt::DeclaredError>::INFO),*];
+
+            fn from_wire(error: __rt::RpcError) -> Self {
+                #(let error = match <#types as __rt::DeclaredError>::from_wire(error) {
+                    __rt::Ok(declared) => return Self::#variants(declared),
+                    __rt::Err(other) => other,
+                };)*
+                Self::#rest(#rest_from)
+            }
+
+            fn as_wire(&self) -> &__rt::RpcError {
+                match self {
+                    #(Self::#variants(error) => <#types as __rt::DeclaredError>::as_wire(error),)*
+                    Self::#rest(error) => #rest_as,
+                }
+            }
+
+            fn into_wire(self) -> __rt::RpcError {
+                match self {
+                    #(Self::#variants(error) => <#types as __rt::DeclaredError>::into_wire(error),)*
+                    Self::#rest(error) => #rest_into,
+                }
+            }
+        }
+        #(impl __rt::Within<#name> for #types {})*
+        #krate::__error_union!(#name);
+    };
+    Union { definition, impls }
+}
+
+/// Lets `?` take whatever lies within the union `name`.
+pub fn from_within(root: &Root, name: &Ident) -> TokenStream {
+    quote_spanned! {root.span=>
+        impl<__Error: __rt::Within<Self> + ::core::convert::Into<__rt::RpcError>> ::core::convert::From<__Error> for #name {
+            fn from(error: __Error) -> Self { __rt::Errors::from_wire(error.into()) }
+        }
+    }
+}

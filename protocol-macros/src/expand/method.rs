@@ -1,0 +1,106 @@
+//! A method's marker, params, result and errors.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote_spanned};
+
+use super::{Root, code, error, object};
+use crate::model::{Method, Payload};
+use crate::names::suffixed;
+
+pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> TokenStream {
+    let root = &root.at(&head.name);
+    let (span, name, layer, quiet) = (root.span, &head.name, &head.layer, root.quiet());
+    let (shown, docs) = (code(&method.value()), root.description(&head.attributes));
+    let deprecated = head.attributes.deprecated.is_some();
+    let Rendered { definition: mut definitions, mut impls, ty: params } =
+        payload(root, params, "params", &format!("The params of {shown}."));
+
+    let info = match call {
+        None => {
+            impls.extend(quote_spanned!(span=> impl __rt::Notice for #name {}));
+            quote_spanned!(span=> notification)
+        }
+        Some(call) => {
+            let result = payload(root, &call.result, "field", &format!("The result of {shown}."));
+            let (errors, errors_docs) =
+                (suffixed(name, "Errors"), format!("How {shown} can fail."));
+            let attributes = quote_spanned!(span=> #[doc = #errors_docs] #[non_exhaustive] #quiet);
+            let union = error::union(root, &errors, &attributes, &call.errors, None);
+            let checks = call.errors.iter().enumerate().map(|(index, listed)| {
+                root.check(
+                    "error",
+                    &listed.ty,
+                    &quote_spanned!(span=> __LAYER, <#errors as __rt::Errors>::DECLARED, #index),
+                )
+            });
+            let (result_type, idempotent) = (&result.ty, call.idempotent);
+            let call_impl = quote_spanned! {span=>
+                impl __rt::Call for #name {
+                    const IDEMPOTENT: __rt::bool = #idempotent;
+                    type Result = #result_type;
+                    type Errors = #errors;
+                }
+                #(#checks)*
+            };
+            definitions.extend([result.definition, union.definition]);
+            impls.extend([result.impls, union.impls, error::from_within(root, &errors), call_impl]);
+            quote_spanned!(span=> call)
+        }
+    };
+    let listed = root.check_listed(name);
+    let impls = root.impls_in_layer(head, &quote_spanned! {span=>
+        impl __rt::Method for #name {
+            const NAME: &'static __rt::str = #method;
+            type Layer = #layer;
+            type Params = #params;
+        }
+        impl __rt::Declared for #name {
+            const INFO: &'static __rt::MethodInfo = &__rt::MethodInfo::#info::<Self>(#docs, #deprecated);
+        }
+        #listed
+        #impls
+    });
+    let kind = if call.is_some() { "method" } else { "notification" };
+    let attributes = root.documented(&head.attributes, &format!("The {kind} {shown}."));
+    let alias = method.value();
+    let alias = (*name != alias
+        && !alias.is_empty()
+        && !alias.contains(|c: char| !c.is_ascii_graphic() || "\"'".contains(c)))
+    .then(|| quote_spanned!(span=> #[doc(alias = #alias)]));
+    quote_spanned! {span=>
+        #attributes
+        #alias
+        #quiet
+        #[derive(::core::fmt::Debug)]
+        pub enum #name {}
+        #definitions
+        #impls
+    }
+}
+
+pub struct Rendered {
+    pub definition: TokenStream,
+    pub impls: TokenStream,
+    /// The type, as the user spelt it if they did.
+    pub ty: TokenStream,
+}
+
+/// `check` is the runtime's check for a named type in this place.
+pub fn payload(root: &Root, payload: &Payload, check: &str, fallback_docs: &str) -> Rendered {
+    let span = root.span;
+    match payload {
+        Payload::Inline(object) => {
+            let (definition, impls) = object::parts(root, object, fallback_docs);
+            Rendered { definition, impls, ty: object.head.name.to_token_stream() }
+        }
+        Payload::Named(head, ty) => {
+            let (name, attributes, quiet) =
+                (&head.name, root.documented(&head.attributes, fallback_docs), root.quiet());
+            let alias = (!ty.is_local(name))
+                .then(|| quote_spanned!(span=> #attributes #quiet pub type #name = #ty;));
+            let impls =
+                root.check(check, ty, &quote_spanned!(span=> __LAYER, <#ty as __rt::Wire>::SHAPE));
+            Rendered { definition: alias.unwrap_or_default(), impls, ty: ty.to_token_stream() }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! `rpc!` and `notification!`.
+
+use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use syn::LitStr;
+
+use super::{Head, ListedError, Object, error};
+use crate::names::{suffixed, type_name};
+use crate::report::Report;
+use crate::syntax::{Attributes, Keys, Takes, Type, Value};
+
+pub struct Method {
+    /// Its name is the marker's.
+    pub head: Head,
+    pub method: LitStr,
+    pub params: Payload,
+    /// A notification has none.
+    pub call: Option<Call>,
+}
+
+pub struct Call {
+    pub result: Payload,
+    pub errors: Vec<ListedError>,
+    pub idempotent: bool,
+}
+
+/// A `params`, `result` or `data`.
+pub enum Payload {
+    Inline(Object),
+    /// The alias, and the type that it stands for.
+    Named(Head, Type),
+}
+
+impl Method {
+    pub fn parse(kind: &str, input: TokenStream, report: &mut Report) -> Option<Self> {
+        let mut keys = super::keys(kind, input, report)?;
+        let (method, name) = names(&mut keys, report)?;
+        let head = Head::new(&mut keys, name, report);
+        // Only `protocol!` knows the callers. Here it is just checked to be a name.
+        keys.take("caller").and_then(|caller| caller.name(report));
+        let params = Payload::parse(keys.require("params = {}", report), &head, "Params", report);
+        let call = (kind == "rpc").then(|| Call {
+            result: Payload::parse(keys.require("result = {}", report), &head, "Result", report),
+            errors: keys.take("errors").map(|list| error::list(&list, report)).unwrap_or_default(),
+            idempotent: keys.flag("idempotent", report),
+        });
+        Some(Self { head, method, params, call })
+    }
+}
+
+impl Payload {
+    /// The type is named like `owner` with `suffix`, and takes its derives.
+    pub fn parse(value: Option<Value>, owner: &Head, suffix: &str, report: &mut Report) -> Self {
+        let own =
+            value.as_ref().map(|value| value.attributes.clone().restrict(Takes::Derives, report));
+        let own = own.unwrap_or_default();
+        let mut head = Head {
+            attributes: own,
+            layer: owner.layer.clone(),
+            name: suffixed(&owner.name, suffix),
+        };
+        let fields = match value {
+            None => TokenStream::new(),
+            Some(value) => match value.group(Delimiter::Brace) {
+                Some(braces) => braces.stream(),
+                None => {
+                    head.attributes = head.attributes.restrict(Takes::DocsOnly, report);
+                    return Self::Named(head, value.into_type());
+                }
+            },
+        };
+        let Attributes { derives, structural, others, .. } = owner.attributes.clone();
+        let inherited: Vec<_> = derives
+            .into_iter()
+            .filter(|(name, _)| !head.attributes.derives(&name.to_string()))
+            .collect();
+        head.attributes.derives.extend(inherited);
+        head.attributes.structural.extend(structural);
+        head.attributes.others.extend(others);
+        let mut object = Object::record(head, fields, report);
+        object.check_recursion();
+        Self::Inline(object)
+    }
+}
+
+/// The method's name on the wire, and its marker's name.
+pub fn names(keys: &mut Keys, report: &mut Report) -> Option<(LitStr, Ident)> {
+    let value = keys.require("method = \"topic/action\"", report)?;
+    let method = value.string(report).or_else(|| {
+        let is_wordy =
+            !value.tokens.is_empty() && !matches!(value.tokens.last(), Some(TokenTree::Group(_)));
+        let unquoted: String = value.tokens.iter().map(ToString::to_string).collect();
+        is_wordy.then(|| LitStr::new(&unquoted, value.tokens[0].span()))
+    })?;
+    let text = method.value();
+    let fault = name_fault(&text);
+    if let Some(fault) = &fault {
+        report.error(&method, fault);
+    }
+    let name = match keys.take("name") {
+        Some(name) => name.name(report),
+        None => type_name(&text, method.span()).or_else(|| {
+            if fault.is_none() {
+                report.error(
+                    &method,
+                    format!("no Rust name can be derived from {text:?}; add `name = MarkerName`"),
+                );
+            }
+            None
+        }),
+    };
+    Some((method, name?))
+}
+
+fn name_fault(method: &str) -> Option<String> {
+    let is_allowed = |c: &char| c.is_ascii_alphanumeric() || "/._-:$".contains(*c);
+    if let Some(c) = method.chars().find(|c| !is_allowed(c)) {
+        Some(format!(
+            "a method's name cannot hold {c:?}; use ASCII letters, digits and `/ . _ - : $`, as in \"task/create\""
+        ))
+    } else if method.split(['/', '.']).any(str::is_empty) {
+        Some("a method's name cannot be empty or have an empty segment; write one like \"task/create\"".to_owned())
+    } else if method.starts_with("rpc.") {
+        Some(
+            "JSON-RPC reserves the names that start with \"rpc.\"; choose another prefix"
+                .to_owned(),
+        )
+    } else {
+        None
+    }
+}

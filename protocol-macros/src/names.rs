@@ -1,0 +1,61 @@
+//! The names that are derived from a declaration.
+
+use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
+use proc_macro2::{Ident, Span};
+use syn::ext::IdentExt;
+
+/// An identifier as text, without any `r#`.
+pub fn plain(ident: &Ident) -> String {
+    ident.unraw().to_string()
+}
+
+/// `task/addParticipant` gives `TaskAddParticipant`, if that is an identifier.
+pub fn type_name(text: &str, span: Span) -> Option<Ident> {
+    let name = text.to_upper_camel_case();
+    let is_simple = name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.bytes().all(|c| c.is_ascii_alphanumeric());
+    let is_valid = name != "Self" && (is_simple || syn::parse_str::<Ident>(&name).is_ok());
+    is_valid.then(|| Ident::new(&name, span))
+}
+
+/// `TaskClose` and `Params` give `TaskCloseParams`.
+pub fn suffixed(name: &Ident, suffix: &str) -> Ident {
+    Ident::new(&format!("{}{suffix}", plain(name)), name.span())
+}
+
+/// `TaskClose` gives `task_close`, and `Type` gives `r#type`.
+pub fn function_name(name: &Ident) -> Ident {
+    let snake = plain(name).to_snake_case();
+    match snake.as_str() {
+        "self" | "super" | "crate" => Ident::new(&format!("{snake}_"), name.span()),
+        _ if syn::parse_str::<Ident>(&format!("r#{snake}")).is_err() => name.clone(),
+        _ if snake == "gen" || syn::parse_str::<Ident>(&snake).is_err() => {
+            Ident::new_raw(&snake, name.span())
+        }
+        _ => Ident::new(&snake, name.span()),
+    }
+}
+
+/// `task_id` gives `taskId`, and `TimedOut` gives `timedOut`.
+pub fn wire_name(ident: &Ident) -> String {
+    plain(ident).to_lower_camel_case()
+}
+
+/// `TaskClosedError` gives `TaskClosed`, its variant in a union of errors.
+pub fn error_variant(error: &Ident) -> Ident {
+    match plain(error).strip_suffix("Error") {
+        None | Some("" | "_" | "Self" | "Other" | "Base") => error.clone(),
+        Some(stem) if syn::parse_str::<Ident>(stem).is_ok() => Ident::new(stem, error.span()),
+        Some(_) => error.clone(),
+    }
+}
+
+/// `text` as a JSON string.
+pub fn json_string(text: &str) -> String {
+    let escaped = text.chars().map(|c| match c {
+        '"' | '\\' => format!("\\{c}"),
+        '\0'..' ' => format!("\\u{:04x}", u32::from(c)),
+        _ => c.to_string(),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}

@@ -1,0 +1,165 @@
+//! Doc comments and attributes.
+
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use syn::{Lit, LitStr};
+
+use super::{Keys, flatten, is_punct, stream};
+use crate::names::json_string;
+use crate::report::Report;
+
+/// Every declared type has these, so deriving one asks for nothing new.
+const ALWAYS_DERIVED: &[&str] =
+    &["Debug", "Clone", "PartialEq", "Serialize", "Deserialize", "JsonSchema"];
+
+#[derive(Clone, Default)]
+pub struct Attributes {
+    /// The expression of each `#[doc = ..]`.
+    pub docs: Vec<TokenStream>,
+    /// The whole of a `deprecated` attribute.
+    pub deprecated: Option<TokenStream>,
+    /// Each derive's last name, and its path.
+    pub derives: Vec<(Ident, TokenStream)>,
+    /// Attributes that make sense only on a struct or an enum, such as `non_exhaustive`.
+    pub structural: Vec<TokenStream>,
+    /// All others, passed on as they are.
+    pub others: Vec<TokenStream>,
+    pub rename: Option<LitStr>,
+    pub default: Option<DefaultValue>,
+    /// Whether a `cfg` has switched the element off.
+    pub off: bool,
+}
+
+#[derive(Clone)]
+pub struct DefaultValue {
+    pub literal: Lit,
+    pub json: String,
+}
+
+/// Which of the attributes that we interpret an element can have.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Takes {
+    Derives,
+    Rename,
+    RenameAndDefault,
+    DocsOnly,
+}
+
+impl Attributes {
+    /// `tokens` are pairs of `#` and `[..]`.
+    pub fn parse(tokens: &[TokenTree], report: &mut Report) -> Self {
+        let mut attributes = Self::default();
+        for token in tokens {
+            if let TokenTree::Group(brackets) = token {
+                attributes.add(brackets.stream(), report);
+            }
+        }
+        attributes
+    }
+
+    fn add(&mut self, whole: TokenStream, report: &mut Report) {
+        let tokens = flatten(whole.clone());
+        let [TokenTree::Ident(name), rest @ ..] = &tokens[..] else {
+            return self.others.push(whole);
+        };
+        match (name.to_string().as_str(), rest) {
+            ("__off", []) => self.off = true,
+            ("doc", [equals, text @ ..]) if is_punct(equals, '=') => self.docs.push(stream(text)),
+            ("deprecated", _) => self.deprecated = Some(whole),
+            ("non_exhaustive" | "repr" | "must_use", _) => self.structural.push(whole),
+            ("derive", [TokenTree::Group(list)]) => self.add_derives(&flatten(list.stream())),
+            ("wire", [TokenTree::Group(list)]) => self.add_options(list.stream(), report),
+            ("wire", _) => {
+                report.error(whole, "write `#[wire(rename = \"..\")]` or `#[wire(default = ..)]`")
+            }
+            ("serde" | "schemars", _) => report.error(
+                name,
+                format!(
+                    "`{name}` attributes have no effect here, because the DSL has its own decoder; \
+                     write `#[wire(rename = \"..\")]` for a name, and put constraints in the type"
+                ),
+            ),
+            _ => self.others.push(whole),
+        }
+    }
+
+    fn add_derives(&mut self, list: &[TokenTree]) {
+        for path in list.split(|token| is_punct(token, ',')) {
+            if let Some(TokenTree::Ident(name)) = path.last()
+                && !ALWAYS_DERIVED.iter().any(|always| name == always)
+            {
+                self.derives.push((name.clone(), stream(path)));
+            }
+        }
+    }
+
+    fn add_options(&mut self, list: TokenStream, report: &mut Report) {
+        let mut keys = Keys::parse("#[wire]", list, &["rename", "default"], report);
+        if let Some(value) = keys.take("rename") {
+            self.rename = value.string(report);
+        }
+        if let Some(value) = keys.take("default") {
+            self.default = value.literal().and_then(DefaultValue::new);
+            if self.default.is_none() {
+                value.refuse("a string, a number, `true` or `false`", report);
+            }
+        }
+    }
+
+    /// Reports and removes what the element cannot have.
+    pub fn restrict(mut self, takes: Takes, report: &mut Report) -> Self {
+        if let Some(name) =
+            self.rename.take_if(|_| matches!(takes, Takes::Derives | Takes::DocsOnly))
+        {
+            report.error(name, "`rename` belongs on a field, or on a variant of a `tagged!`");
+        }
+        if let Some(default) = self.default.take_if(|_| takes != Takes::RenameAndDefault) {
+            report.error(default.literal, "`default` belongs on a field");
+        }
+        if takes != Takes::Derives
+            && let Some((_, path)) = std::mem::take(&mut self.derives).first()
+        {
+            report.error(
+                path,
+                "nothing can be derived here; put `derive` at the start of the declaration",
+            );
+        }
+        self
+    }
+
+    /// Removes the derives of traits that the expansion implements itself.
+    pub fn without_derives(mut self, implemented: &[&str]) -> Self {
+        self.derives.retain(|(name, _)| !implemented.iter().any(|it| name == it));
+        self
+    }
+
+    pub fn derives(&self, name: &str) -> bool {
+        self.derives.iter().any(|(derived, _)| derived == name)
+    }
+
+    /// The first thing that was written, to point at where no attribute belongs.
+    pub fn first(&self) -> Option<&TokenStream> {
+        let derives = self.derives.iter().map(|(_, path)| path);
+        self.docs
+            .iter()
+            .chain(&self.deprecated)
+            .chain(derives)
+            .chain(&self.structural)
+            .chain(&self.others)
+            .next()
+    }
+}
+
+impl DefaultValue {
+    fn new(literal: Lit) -> Option<Self> {
+        let json = match &literal {
+            Lit::Str(text) => json_string(&text.value()),
+            Lit::Bool(flag) => flag.value.to_string(),
+            Lit::Int(number) => number.base10_parse::<i64>().ok()?.to_string(),
+            Lit::Float(number) => {
+                format!("{:?}", number.base10_parse::<f64>().ok().filter(|it| it.is_finite())?)
+            }
+            _ => return None,
+        };
+        Some(Self { literal, json })
+    }
+}

@@ -1,0 +1,78 @@
+//! A DSL for layered JSON-RPC protocols, and the MoltZap agent-messaging protocol declared with it.
+//!
+//! One line gives a method its types, its validation, its JSON Schema, its place in the catalogs
+//! and a compile-time check of the layers that it uses:
+//!
+//! ```
+//! # #[cfg(feature = "moltzap")] mod example {
+//! use moltzap_protocol::{layers::task::TaskId, prelude::*};
+//!
+//! rpc! { layer = task, method = "task/create", params = { title: Text<1, 200> }, result = { id: TaskId } }
+//!
+//! # pub fn run() {
+//! let fault = TaskCreateParams::from_json(r#"{"title": ""}"#).unwrap_err();
+//! assert_eq!(fault.to_string(), "/title: expected 1 to 200 characters, found 0");
+//! # } }
+//! # fn main() { #[cfg(feature = "moltzap")] example::run() }
+//! ```
+//!
+//! | For | See |
+//! |---|---|
+//! | Declaring methods and protocols | [`dsl`] |
+//! | The types of fields | [`wire`] |
+//! | Frames, errors and handlers | [`mod@rpc`] |
+//! | The schema bundle | [`schema`] |
+//! | MoltZap's methods and types | `layers`, `catalog`, `prelude` |
+//!
+//! MoltZap's declarations are the default feature `moltzap`. The rest knows nothing of them. The
+//! crate has no sockets, clock, randomness or async runtime.
+
+pub mod dsl;
+pub mod rpc;
+pub mod schema;
+mod version;
+pub mod wire;
+
+#[doc(hidden)]
+#[path = "private/mod.rs"]
+pub mod __private;
+use __private as private;
+
+#[doc(no_inline)]
+pub use dsl::{
+    brand, declare, entity, error, error_set, layers, notification, protocol, rpc, string_enum,
+    tagged, union,
+};
+pub use version::{InvalidProtocolVersion, compare_protocol_version};
+
+/// Compiles its items only with the feature `moltzap`.
+macro_rules! moltzap {
+    ($($item:item)*) => { $(#[cfg(feature = "moltzap")] $item)* };
+}
+
+#[cfg(feature = "moltzap")]
+pub mod catalog;
+#[cfg(feature = "moltzap")]
+mod handshake;
+#[cfg(feature = "moltzap")]
+pub mod layers;
+#[cfg(feature = "moltzap")]
+mod paging;
+
+moltzap! {
+    pub use catalog::{PROTOCOL_VERSION, decode_client_inbound, decode_server_inbound};
+    pub use handshake::{ProtocolRangeError, check_protocol_range};
+    pub use layers::layer;
+    pub use paging::{DEFAULT_PAGE_LIMIT, ListCursor, ListLimit, MAX_PAGE_LIMIT};
+
+    /// MoltZap's decoder and encoder, with settable limits.
+    pub type Codec = rpc::Codec<catalog::Protocol>;
+
+    /// What a file of declarations on MoltZap's layers needs: [`dsl`], the layers' names and the
+    /// paging types. It exports no layer's items, so a `use` always shows which layer it reaches.
+    pub mod prelude {
+        pub use crate::dsl::*;
+        pub use crate::layer::{app, identity, network, task, transport};
+        pub use crate::paging::{ListCursor, ListLimit};
+    }
+}

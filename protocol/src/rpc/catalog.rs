@@ -1,0 +1,234 @@
+//! Closed sets of methods, and the protocol that they make up.
+
+use std::fmt::Debug;
+
+use super::{ErrorInfo, Errors, Method, MethodInfo, Side};
+use crate::wire::{Invalid, RawJson, Reader, Shape, Writer};
+
+/// A closed enum with a variant per method, each holding that method's params.
+/// [`protocol!`](crate::protocol!) generates these.
+pub trait Catalog: Debug + Clone + PartialEq + Send + Sync + 'static {
+    /// The catalog as data.
+    const INFO: &'static CatalogInfo;
+
+    /// The method of this value.
+    fn info(&self) -> &'static MethodInfo;
+
+    /// The name of this value's method.
+    fn method(&self) -> &'static str {
+        self.info().name
+    }
+
+    /// This value's params.
+    fn params(&self) -> RawJson {
+        RawJson::written(|writer| self.write_params(writer))
+    }
+
+    /// The value for a method's name and params, or `None` if the catalog has no such method.
+    fn from_parts(method: &str, params: &RawJson) -> Option<Result<Self, Invalid>> {
+        Self::INFO.find(method)?;
+        params.read_with(|reader| Self::read(method, reader).transpose()).transpose()
+    }
+
+    #[doc(hidden)]
+    fn read(method: &str, reader: &mut Reader<'_>) -> Option<Result<Self, Invalid>>;
+
+    #[doc(hidden)]
+    fn write_params(&self, writer: &mut Writer);
+}
+
+/// A catalog of what some kind of client may call. A typed client is named by one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a client's catalog",
+    note = "name a catalog from `protocol!` whose callers are clients"
+)]
+pub trait Caller: Catalog {
+    /// The protocol that it belongs to.
+    type Protocol: Protocol;
+}
+
+/// Holds for a catalog and each method in it.
+#[diagnostic::on_unimplemented(
+    message = "`{M}` is not in the catalog `{Self}`",
+    label = "this caller may not call that method",
+    note = "a method is in the catalogs that list its `caller`; use a client of one of those"
+)]
+pub trait Has<M: Method>: Sized {
+    /// The variant of `M`.
+    fn wrap(params: M::Params) -> Self;
+}
+
+/// Holds for a notification and whoever may send it: a client's catalog, or for the server the
+/// protocol itself.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not send the notification `{M}`",
+    note = "a notification is sent by its `caller`, which is `server` unless it names another"
+)]
+pub trait Notifies<M> {}
+
+/// A whole protocol. [`protocol!`](crate::protocol!) generates a type named `Protocol` for it.
+pub trait Protocol: Send + Sync + 'static {
+    /// The protocol as data.
+    const INFO: &'static ProtocolInfo;
+    /// Its version.
+    const VERSION: &'static str = Self::INFO.version;
+    /// Every call that any client makes.
+    type ClientCall: Catalog;
+    /// Every call that the server makes.
+    type ServerCall: Catalog;
+    /// Every notification, of either side.
+    type Notification: Catalog;
+    /// Every declared error.
+    type Errors: Errors;
+}
+
+/// A catalog as data.
+#[derive(Debug)]
+pub struct CatalogInfo {
+    name: &'static str,
+    /// Sorted by name.
+    pub(crate) own: &'static [MethodInfo],
+    pub(crate) base: Option<&'static CatalogInfo>,
+}
+
+impl CatalogInfo {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        own: &'static [MethodInfo],
+        base: Option<&'static Self>,
+    ) -> Self {
+        Self { name, own, base }
+    }
+
+    /// Its name in the bundle.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its methods, sorted by name.
+    pub fn methods(&self) -> Vec<&'static MethodInfo> {
+        let mut methods = self.base.map(Self::methods).unwrap_or_default();
+        methods.extend(self.own);
+        methods.sort_by_key(|method| method.name);
+        methods
+    }
+
+    /// The method of that name.
+    pub fn find(&self, name: &str) -> Option<&'static MethodInfo> {
+        match self.own.binary_search_by_key(&name, |method| method.name) {
+            Ok(index) => Some(&self.own[index]),
+            Err(_) => self.base?.find(name),
+        }
+    }
+
+    #[doc(hidden)]
+    pub const fn own(&self, index: usize) -> &'static MethodInfo {
+        &self.own[index]
+    }
+}
+
+/// A protocol as data.
+#[derive(Debug)]
+pub struct ProtocolInfo {
+    pub(crate) name: &'static str,
+    pub(crate) version: &'static str,
+    pub(crate) numeric_ids: bool,
+    pub(crate) catalogs: &'static [&'static CatalogInfo],
+    pub(crate) errors: &'static [&'static ErrorInfo],
+    pub(crate) types: &'static [&'static Shape],
+    pub(crate) base: Option<&'static ProtocolInfo>,
+}
+
+impl ProtocolInfo {
+    /// A setting left out is the base's, or else the default.
+    #[doc(hidden)]
+    pub const fn new(
+        (name, version, numeric_ids): (Option<&'static str>, Option<&'static str>, Option<bool>),
+        catalogs: &'static [&'static CatalogInfo],
+        errors: &'static [&'static ErrorInfo],
+        types: &'static [&'static Shape],
+        base: Option<&'static Self>,
+    ) -> Self {
+        let inherited = match base {
+            Some(base) => (base.name, base.version, base.numeric_ids),
+            None => ("Protocol", "0", true),
+        };
+        Self {
+            name: if let Some(name) = name { name } else { inherited.0 },
+            version: if let Some(version) = version { version } else { inherited.1 },
+            numeric_ids: if let Some(numeric) = numeric_ids { numeric } else { inherited.2 },
+            catalogs,
+            errors,
+            types,
+            base,
+        }
+    }
+
+    /// Its name, for the titles of exports.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its catalogs, sorted by name. An extension's replace its base's of the same name.
+    pub fn catalogs(&self) -> Vec<&'static CatalogInfo> {
+        let mut catalogs = self.catalogs.to_vec();
+        catalogs.extend(self.base.map(Self::catalogs).unwrap_or_default());
+        catalogs.sort_by_key(|catalog| catalog.name);
+        catalogs.dedup_by_key(|catalog| catalog.name);
+        catalogs
+    }
+
+    /// Its methods and notifications, sorted by name.
+    pub fn methods(&self) -> Vec<&'static MethodInfo> {
+        let mut methods: Vec<_> = self.catalogs().iter().flat_map(|it| it.methods()).collect();
+        methods.sort_by_key(|method| method.name);
+        methods.dedup_by_key(|method| method.name);
+        methods
+    }
+
+    /// The method or notification of that name.
+    pub fn find(&self, name: &str) -> Option<&'static MethodInfo> {
+        let own = self.catalogs.iter().find_map(|catalog| catalog.find(name));
+        own.or_else(|| self.base?.find(name))
+    }
+
+    /// The call of that name, if `sender` makes it.
+    pub fn find_call(&self, name: &str, sender: Side) -> Option<&'static MethodInfo> {
+        self.find(name).filter(|method| method.result.is_some() && method.sender == sender)
+    }
+
+    /// The errors that it declares.
+    pub fn errors(&self) -> Vec<&'static ErrorInfo> {
+        let mut errors = self.base.map(Self::errors).unwrap_or_default();
+        errors.extend(self.errors);
+        errors
+    }
+
+    /// The shapes of its declared types, other than the generic ones.
+    pub(crate) fn types(&self) -> Vec<&'static Shape> {
+        let mut types = self.base.map(Self::types).unwrap_or_default();
+        types.extend(self.types);
+        types
+    }
+}
+
+/// The catalog with no methods, for a side that makes no calls.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Never {}
+
+impl Catalog for Never {
+    const INFO: &'static CatalogInfo = &CatalogInfo::new("never", &[], None);
+
+    fn info(&self) -> &'static MethodInfo {
+        match *self {}
+    }
+
+    fn read(_: &str, _: &mut Reader<'_>) -> Option<Result<Self, Invalid>> {
+        None
+    }
+
+    fn write_params(&self, _: &mut Writer) {
+        match *self {}
+    }
+}

@@ -1,0 +1,301 @@
+//! A protocol's decoder and encoder, with their limits.
+
+use std::marker::PhantomData;
+
+use serde_json::Value;
+
+use super::decode::{Rules, decode};
+use super::{Call, Catalog, ClientFrame, Frame, MalformedFrame, Notice, Protocol};
+use super::{RequestId, Response, RpcError, ServerFrame};
+use crate::wire::json::ObjectWriter;
+use crate::wire::{DEFAULT_DEPTH, Invalid, MAX_DEPTH, RawJson, Reader, Wire, Writer, bridge};
+
+/// How large and how deep a frame may be: 16 MiB and 128 levels, unless set otherwise.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Limits {
+    max_bytes: usize,
+    max_depth: usize,
+}
+
+impl Limits {
+    /// The default limits.
+    pub const fn new() -> Self {
+        Self { max_bytes: 16 << 20, max_depth: DEFAULT_DEPTH }
+    }
+
+    /// Sets the most bytes that a frame may have.
+    #[must_use]
+    pub const fn with_max_bytes(self, max_bytes: usize) -> Self {
+        Self { max_bytes, ..self }
+    }
+
+    /// Sets the most levels of arrays and objects that a frame may have, itself included.
+    /// More than [`MAX_DEPTH`] counts as that.
+    #[must_use]
+    pub const fn with_max_depth(self, levels: usize) -> Self {
+        Self { max_depth: if levels > MAX_DEPTH { MAX_DEPTH } else { levels }, ..self }
+    }
+
+    /// The most bytes that a frame may have.
+    pub const fn max_bytes(self) -> usize {
+        self.max_bytes
+    }
+
+    /// The most levels that a frame may have.
+    pub const fn max_depth(self) -> usize {
+        self.max_depth
+    }
+
+    #[inline]
+    pub(super) fn check_size(self, text: &str) -> Result<(), Invalid> {
+        if text.len() > self.max_bytes {
+            return Err(Invalid::of_count("byte", 0, self.max_bytes, text.len()));
+        }
+        Ok(())
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Why a frame was not encoded. A peer with the same limits would have refused it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum EncodeError {
+    /// It has more bytes than the limit.
+    #[error("the frame has {bytes} bytes, and the limit is {limit}")]
+    TooLarge {
+        /// Its size.
+        bytes: usize,
+        /// The limit.
+        limit: usize,
+    },
+    /// It has more levels than the limit.
+    #[error("the frame is nested deeper than the limit of {limit} levels")]
+    TooDeep {
+        /// The limit.
+        limit: usize,
+    },
+    /// Its id is a number, and the protocol takes only strings.
+    #[error("the id {0} is a number, and this protocol takes only strings as ids")]
+    NumericId(i64),
+}
+
+/// Decodes and encodes the frames of the protocol `P`.
+///
+/// "Client inbound" is what a client sent, and "server inbound" what a server sent.
+///
+/// ```
+/// # #[cfg(feature = "moltzap")] {
+/// use moltzap_protocol::layers::task::{TaskList, TaskListParams};
+/// use moltzap_protocol::rpc::{Frame, Limits};
+/// use moltzap_protocol::{Codec, catalog::Server};
+///
+/// let codec = Codec::with_limits(Limits::new().with_max_bytes(1024));
+/// let text = codec.encode_request::<TaskList>(&"rpc-1".into(), &TaskListParams::new())?;
+/// assert_eq!(text, r#"{"jsonrpc":"2.0","id":"rpc-1","method":"task/list","params":{}}"#);
+///
+/// let Frame::Request(request) = codec.decode_client_inbound(&text)? else { panic!() };
+/// assert_eq!(request.call, Server::TaskList(TaskListParams::new()));
+/// # }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Codec<P> {
+    limits: Limits,
+    protocol: PhantomData<fn() -> P>,
+}
+
+/// Most frames fit this, and it is small enough for the allocator's fastest path.
+const FIRST_BUFFER: usize = 1000;
+
+impl<P: Protocol> Codec<P> {
+    /// A codec with the default limits.
+    pub const fn new() -> Self {
+        Self::with_limits(Limits::new())
+    }
+
+    /// A codec with these limits.
+    pub const fn with_limits(limits: Limits) -> Self {
+        Self { limits, protocol: PhantomData }
+    }
+
+    /// Its limits.
+    pub const fn limits(&self) -> Limits {
+        self.limits
+    }
+
+    /// Decodes what a client sent.
+    pub fn decode_client_inbound(&self, text: &str) -> Result<ClientFrame<P>, MalformedFrame> {
+        self.decode(text)
+    }
+
+    /// Decodes what a server sent.
+    pub fn decode_server_inbound(&self, text: &str) -> Result<ServerFrame<P>, MalformedFrame> {
+        self.decode(text)
+    }
+
+    /// Decodes what a client sent, already parsed. Parsing has hidden any duplicate keys.
+    pub fn decode_client_value(&self, value: &Value) -> Result<ClientFrame<P>, MalformedFrame> {
+        self.decode(&bridge::print_value(value, self.limits.max_depth))
+    }
+
+    /// Decodes what a server sent, already parsed. Parsing has hidden any duplicate keys.
+    pub fn decode_server_value(&self, value: &Value) -> Result<ServerFrame<P>, MalformedFrame> {
+        self.decode(&bridge::print_value(value, self.limits.max_depth))
+    }
+
+    /// Decodes a frame whose requests are of the catalog `C`, such as one kind of client's.
+    pub fn decode<C: Catalog>(
+        &self,
+        text: &str,
+    ) -> Result<Frame<C, P::Notification>, MalformedFrame> {
+        decode(text, Rules { limits: self.limits, numeric_ids: P::INFO.numeric_ids })
+    }
+
+    /// Decodes a `result` without its frame, under the limits that it would have in one.
+    pub fn decode_result(&self, text: &str) -> Result<RawJson, Invalid> {
+        self.limits.check_size(text)?;
+        Reader::new(text, self.limits.max_depth.saturating_sub(1)).document(RawJson::read)
+    }
+
+    /// Encodes a frame of any kind.
+    pub fn encode<C: Catalog, N: Catalog>(
+        &self,
+        frame: &Frame<C, N>,
+    ) -> Result<String, EncodeError> {
+        match frame {
+            Frame::Request(request) => self.encode_member(Some(&request.id), &request.call),
+            Frame::Notification(notification) => self.encode_member(None, notification),
+            Frame::Success(success) => self.response(Some(&success.id), Ok(&success.result)),
+            Frame::Error(failure) => self.encode_error(Some(&failure.id), &failure.error),
+        }
+    }
+
+    /// Encodes a request of the method `M`.
+    pub fn encode_request<M: Call>(
+        &self,
+        id: &RequestId,
+        params: &M::Params,
+    ) -> Result<String, EncodeError> {
+        self.call(Some(id), M::NAME, |writer| params.write(writer))
+    }
+
+    /// Encodes a notification of the method `M`.
+    pub fn encode_notification<M: Notice>(
+        &self,
+        params: &M::Params,
+    ) -> Result<String, EncodeError> {
+        self.call(None, M::NAME, |writer| params.write(writer))
+    }
+
+    /// Encodes the success of a call of the method `M`.
+    pub fn encode_success<M: Call>(
+        &self,
+        id: &RequestId,
+        result: &M::Result,
+    ) -> Result<String, EncodeError> {
+        self.response(Some(id), Ok(result))
+    }
+
+    /// Encodes an error. With no id, it is written with `null` for one.
+    pub fn encode_error(
+        &self,
+        id: Option<&RequestId>,
+        error: &RpcError,
+    ) -> Result<String, EncodeError> {
+        self.response::<bool>(id, Err(error))
+    }
+
+    /// Encodes a response of either kind.
+    pub fn encode_response(&self, response: &Response) -> Result<String, EncodeError> {
+        self.response(response.id.as_ref(), response.outcome.as_ref())
+    }
+
+    /// Encodes a catalog's value: as a request with that id, or with none as a notification.
+    #[doc(hidden)]
+    pub fn encode_member(
+        &self,
+        id: Option<&RequestId>,
+        member: &impl Catalog,
+    ) -> Result<String, EncodeError> {
+        self.call(id, member.method(), |writer| member.write_params(writer))
+    }
+
+    #[inline]
+    fn call(
+        &self,
+        id: Option<&RequestId>,
+        method: &str,
+        params: impl FnOnce(&mut Writer),
+    ) -> Result<String, EncodeError> {
+        self.frame(id, |frame| {
+            if let Some(id) = id {
+                id.write(frame.key(",\"id\":"));
+            }
+            frame.key(",\"method\":").plain_string(method);
+            params(frame.key(",\"params\":"));
+        })
+    }
+
+    fn response<T: Wire>(
+        &self,
+        id: Option<&RequestId>,
+        outcome: Result<&T, &RpcError>,
+    ) -> Result<String, EncodeError> {
+        self.frame(id, |frame| {
+            match id {
+                Some(id) => id.write(frame.key(",\"id\":")),
+                None => frame.key(",\"id\":").push("null"),
+            }
+            match outcome {
+                Ok(result) => result.write(frame.key(",\"result\":")),
+                Err(error) => error.write(frame.key(",\"error\":")),
+            }
+        })
+    }
+
+    #[inline(always)]
+    fn frame(
+        &self,
+        id: Option<&RequestId>,
+        members: impl FnOnce(&mut ObjectWriter<'_>),
+    ) -> Result<String, EncodeError> {
+        if let (false, Some(number)) = (P::INFO.numeric_ids, id.and_then(RequestId::as_number)) {
+            return Err(EncodeError::NumericId(number));
+        }
+        let Limits { max_bytes, max_depth } = self.limits;
+        let mut writer = Writer::new(max_depth, FIRST_BUFFER);
+        writer.object(|frame| {
+            frame.key(",\"jsonrpc\":\"2.0\"");
+            members(frame);
+        });
+        let text = writer.finish().map_err(|_| EncodeError::TooDeep { limit: max_depth })?;
+        if text.len() > max_bytes {
+            return Err(EncodeError::TooLarge { bytes: text.len(), limit: max_bytes });
+        }
+        Ok(text)
+    }
+}
+
+impl<P: Protocol> Default for Codec<P> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<P> Clone for Codec<P> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<P> Copy for Codec<P> {}
+
+impl<P> std::fmt::Debug for Codec<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Codec").field(&self.limits).finish()
+    }
+}

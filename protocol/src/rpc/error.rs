@@ -1,0 +1,236 @@
+//! Errors that travel in a response.
+
+use std::fmt::{self, Debug, Display};
+
+use crate::wire::invalid::printable;
+use crate::wire::json::members::{Members, required};
+use crate::wire::{Int, Invalid, LayerInfo, RawJson, Reader, Shape, Wire, Writer};
+
+/// The `error` of a response: a code, a message and perhaps data.
+#[derive(Clone, PartialEq, Eq)]
+pub struct RpcError(Box<Parts>);
+
+#[derive(Clone, PartialEq, Eq)]
+struct Parts {
+    code: i64,
+    message: String,
+    data: Option<RawJson>,
+}
+
+impl RpcError {
+    /// The text was not JSON.
+    pub const PARSE_ERROR: i32 = -32700;
+    /// The JSON was not a request.
+    pub const INVALID_REQUEST: i32 = -32600;
+    /// The receiver has no such method.
+    pub const METHOD_NOT_FOUND: i32 = -32601;
+    /// The params do not fit the method.
+    pub const INVALID_PARAMS: i32 = -32602;
+    /// The receiver failed.
+    pub const INTERNAL_ERROR: i32 = -32603;
+
+    /// An error with no data.
+    pub fn new(code: i32, message: impl Into<String>) -> Self {
+        Self(Box::new(Parts { code: code.into(), message: message.into(), data: None }))
+    }
+
+    /// Attaches `data`.
+    #[must_use]
+    pub fn with_data<T: Wire>(mut self, data: &T) -> Self {
+        self.0.data = Some(RawJson::of(data));
+        self
+    }
+
+    /// Replaces the message. An empty one changes nothing, since an error always carries one.
+    #[must_use]
+    pub fn with_message(mut self, message: impl Into<String>) -> Self {
+        let message = message.into();
+        if !message.is_empty() {
+            self.0.message = message;
+        }
+        self
+    }
+
+    /// The code, which alone decides what kind of error this is.
+    pub fn code(&self) -> i64 {
+        self.0.code
+    }
+
+    /// Whether it has that code.
+    pub fn is(&self, code: i32) -> bool {
+        self.0.code == i64::from(code)
+    }
+
+    /// Free text for people.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// The data, unchecked.
+    pub fn raw_data(&self) -> Option<&RawJson> {
+        self.0.data.as_ref()
+    }
+
+    pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
+        let (mut code, mut message, mut data) = (None, None, None);
+        let mut members = Members::open(reader)?;
+        loop {
+            if members.at(reader, 0, "\"code\":") {
+                members.fill(reader, &mut code, "code", <Int>::read)?;
+            }
+            if members.at(reader, 1, "\"message\":") {
+                members.fill(reader, &mut message, "message", String::read)?;
+            }
+            if members.at(reader, 2, "\"data\":") {
+                members.fill(reader, &mut data, "data", RawJson::read)?;
+            }
+            if members.ended(reader, &["code", "message", "data"])? {
+                let (code, message) = (required(code, "code")?, required(message, "message")?);
+                return Ok(Self(Box::new(Parts { code: code.get(), message, data })));
+            }
+        }
+    }
+
+    pub(crate) fn write(&self, writer: &mut Writer) {
+        writer.object(|object| {
+            object.key(",\"code\":").integer(self.0.code);
+            object.key(",\"message\":").string(&self.0.message);
+            if let Some(data) = &self.0.data {
+                data.write(object.key(",\"data\":"));
+            }
+        });
+    }
+}
+
+impl Display for RpcError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", printable(&self.0.message), self.0.code)
+    }
+}
+
+impl Debug for RpcError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut out = f.debug_struct("RpcError");
+        out.field("code", &self.0.code).field("message", &self.0.message);
+        if let Some(data) = &self.0.data {
+            out.field("data", data);
+        }
+        out.finish()
+    }
+}
+
+impl std::error::Error for RpcError {}
+
+/// A declared error as data.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct ErrorInfo {
+    /// The name of its type.
+    pub name: &'static str,
+    /// Its code.
+    pub code: i32,
+    /// Its default message.
+    pub message: &'static str,
+    /// The layer that declares it.
+    pub layer: &'static LayerInfo,
+    /// The shape of its data, if it declares any.
+    pub data: Option<&'static Shape>,
+    pub(crate) docs: &'static str,
+}
+
+impl ErrorInfo {
+    #[doc(hidden)]
+    pub const fn new(
+        (name, code, message): (&'static str, i32, &'static str),
+        layer: &'static LayerInfo,
+        data: Option<&'static Shape>,
+        docs: &'static str,
+    ) -> Self {
+        Self { name, code, message, layer, data, docs }
+    }
+}
+
+/// The type of an `error!` line.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a declared error",
+    note = "list types made by `error!`; of an `error_set!`, list the members"
+)]
+pub trait DeclaredError: std::error::Error + Send + Sync + Sized + 'static {
+    /// The error as data.
+    const INFO: &'static ErrorInfo;
+    /// Its code.
+    const CODE: i32 = Self::INFO.code;
+
+    /// `error` as this type if it has this code, and otherwise `error` back. The data is not
+    /// looked at. An empty message becomes the default one.
+    fn from_wire(error: RpcError) -> Result<Self, RpcError> {
+        match error.message() {
+            _ if !error.is(Self::CODE) => Err(error),
+            "" => Ok(Self::wrap(error.with_message(Self::INFO.message), Seal(()))),
+            _ => Ok(Self::wrap(error, Seal(()))),
+        }
+    }
+
+    /// The error as it travels.
+    fn as_wire(&self) -> &RpcError;
+
+    /// The error as it travels.
+    fn into_wire(self) -> RpcError;
+
+    #[doc(hidden)]
+    fn wrap(error: RpcError, seal: Seal) -> Self;
+}
+
+/// Keeps `wrap`, which does not check the code, to this module.
+#[derive(Debug)]
+pub struct Seal(());
+
+/// A union of declared errors, with `Other` for any other code: a method's errors, an
+/// `error_set!`, or a protocol's `AnyError`.
+pub trait Errors: std::error::Error + Clone + PartialEq + Send + Sync + 'static {
+    /// The errors that it lists.
+    const DECLARED: &'static [&'static ErrorInfo];
+
+    /// Picks the variant by the code alone.
+    fn from_wire(error: RpcError) -> Self;
+
+    /// The error as it travels.
+    fn as_wire(&self) -> &RpcError;
+
+    /// The error as it travels.
+    fn into_wire(self) -> RpcError;
+}
+
+/// Holds for an error, or an `error_set!`, and each union that lists all of it. `?` converts
+/// along this trait, so a handler cannot return an error that its method does not declare.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not among the errors of `{Set}`",
+    note = "add it to that declaration's `errors = [..]`, or turn it into an `InternalError`"
+)]
+pub trait Within<Set> {}
+
+/// JSON-RPC's own "internal error", which every method may fail with.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct InternalError(RpcError);
+
+impl InternalError {
+    /// An internal error. The peer sees `message`.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(RpcError::new(RpcError::INTERNAL_ERROR, "Internal error").with_message(message))
+    }
+}
+
+impl Default for InternalError {
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
+impl From<InternalError> for RpcError {
+    fn from(error: InternalError) -> Self {
+        error.0
+    }
+}
+
+impl<Set: Errors> Within<Set> for InternalError {}

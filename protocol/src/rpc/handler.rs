@@ -1,0 +1,85 @@
+//! What generated handler traits are made of. Nothing here needs a runtime.
+
+use std::marker::PhantomData;
+
+use super::{Catalog, Never, RpcError};
+use crate::wire::{Layer, MayUse, RawJson};
+
+/// Holds for a catalog and each `H` that implements the handler traits of all its layers.
+/// `C` is the connection that handlers are given.
+pub trait Serve<H, C>: Catalog {
+    /// Runs this call's handler.
+    fn serve(
+        self,
+        handler: &H,
+        connection: &C,
+    ) -> impl Future<Output = Result<RawJson, RpcError>> + Send;
+}
+
+impl<H, C> Serve<H, C> for Never {
+    fn serve(self, _: &H, _: &C) -> impl Future<Output = Result<RawJson, RpcError>> + Send {
+        std::future::poll_fn(move |_| match self {})
+    }
+}
+
+/// What a handler of the layer `L` is given. It dereferences to the connection.
+pub struct Cx<'a, L, C> {
+    connection: &'a C,
+    layer: PhantomData<fn() -> L>,
+}
+
+/// Something that handlers share and that belongs to a layer, such as a store.
+pub trait Service {
+    /// Handlers of this layer, and of those that may use it, can pull the service.
+    type Layer: Layer;
+}
+
+/// Hands out the service `S`. Implement it for a connection's state.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not provide the service `{S}`",
+    note = "implement `Provides<{S}>` for the connection's state"
+)]
+pub trait Provides<S> {
+    /// The service.
+    fn provide(&self) -> &S;
+}
+
+impl<'a, L, C> Cx<'a, L, C> {
+    /// A context on `connection`, for calling a handler directly.
+    pub const fn new(connection: &'a C) -> Self {
+        Self { connection, layer: PhantomData }
+    }
+
+    /// A service of this layer or of one that it may use. Any other does not compile.
+    ///
+    /// The check stops accidents only: a handler still sees its own `self` and the connection.
+    pub fn service<S: Service>(&self) -> &'a S
+    where
+        L: MayUse<S::Layer>,
+        C: Provides<S>,
+    {
+        self.connection.provide()
+    }
+}
+
+impl<L, C> std::ops::Deref for Cx<'_, L, C> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        self.connection
+    }
+}
+
+impl<L, C> Clone for Cx<'_, L, C> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<L, C> Copy for Cx<'_, L, C> {}
+
+impl<L, C: std::fmt::Debug> std::fmt::Debug for Cx<'_, L, C> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Cx").field(self.connection).finish()
+    }
+}

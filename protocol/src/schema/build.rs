@@ -1,0 +1,208 @@
+//! From declarations to a bundle's document.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::BundleError;
+use super::bundle::{FORMAT, reference_to};
+use super::render::{self, keywords, prose};
+use crate::rpc::{ErrorInfo, MethodInfo, ProtocolInfo};
+use crate::wire::{LayerInfo, Member, Named, Shape, Wire};
+
+/// The draft-07 schema of one type, with the definitions that it needs and its keys sorted.
+///
+/// ```
+/// use moltzap_protocol::{schema, wire::Text};
+///
+/// assert_eq!(schema::of::<Text<1, 8>>()?["maxLength"], 8);
+/// # Ok::<(), schema::BundleError>(())
+/// ```
+pub fn of<T: Wire>() -> Result<Value, BundleError> {
+    let mut definitions = Definitions::default();
+    let mut schema = match T::SHAPE {
+        Shape::Named(named) => definitions.body(named),
+        inline => definitions.schema(inline),
+    };
+    let definitions = definitions.finish()?;
+    if !definitions.is_empty() {
+        schema["definitions"] = Value::from_iter(definitions);
+    }
+    schema["$schema"] = "http://json-schema.org/draft-07/schema#".into();
+    schema.sort_all_objects();
+    Ok(schema)
+}
+
+pub(super) fn document(protocol: &ProtocolInfo) -> Result<Value, BundleError> {
+    let mut definitions = Definitions::default();
+    let methods = protocol.methods();
+    let errors = errors(protocol, &methods)?;
+
+    let mut entries = |calls: bool| -> Value {
+        let of_kind = methods.iter().filter(|method| method.result.is_some() == calls);
+        of_kind.map(|method| (method.name, method_entry(method, &mut definitions))).collect()
+    };
+    let (calls, notifications) = (entries(true), entries(false));
+    let error_entries: Value = errors.iter().map(|it| error_entry(it, &mut definitions)).collect();
+    let mut homes: Vec<_> = methods.iter().map(|method| method.layer).collect();
+    homes.extend(errors.iter().map(|error| error.layer));
+    for shape in protocol.types() {
+        definitions.schema(shape);
+        if let Shape::Named(named) = shape {
+            homes.push(named.layer);
+        }
+    }
+    let catalogs = protocol.catalogs().into_iter().map(|catalog| {
+        (catalog.name(), Value::from_iter(catalog.methods().iter().map(|method| method.name)))
+    });
+
+    Ok(json!({
+        "format": FORMAT,
+        "name": protocol.name,
+        "protocolVersion": protocol.version,
+        "requestIds": if protocol.numeric_ids { json!(["integer", "string"]) } else { json!(["string"]) },
+        "layers": layers(&homes)?,
+        "catalogs": Value::from_iter(catalogs),
+        "methods": calls,
+        "notifications": notifications,
+        "errors": error_entries,
+        "definitions": Value::from_iter(definitions.finish()?),
+    }))
+}
+
+fn description(docs: &str) -> Option<Value> {
+    Some(prose(docs)).filter(|text| !text.is_empty()).map(Value::from)
+}
+
+fn method_entry(method: &MethodInfo, definitions: &mut Definitions) -> Value {
+    let mut codes: Vec<_> = method.errors.iter().map(|error| error.code).collect();
+    codes.sort_unstable_by(|a, b| b.cmp(a));
+    keywords([
+        ("description", description(method.docs)),
+        ("deprecated", method.deprecated.then_some(true.into())),
+        ("layer", Some(method.layer.name().into())),
+        ("caller", Some(method.caller.into())),
+        ("sender", Some(method.sender.name().into())),
+        ("params", Some(definitions.schema(method.params))),
+        ("result", method.result.map(|result| definitions.schema(result))),
+        ("idempotent", method.result.map(|_| method.idempotent.into())),
+        ("errors", method.result.map(|_| codes.into())),
+    ])
+}
+
+fn error_entry(error: &ErrorInfo, definitions: &mut Definitions) -> Value {
+    keywords([
+        ("name", Some(error.name.into())),
+        ("code", Some(error.code.into())),
+        ("message", Some(error.message.into())),
+        ("layer", Some(error.layer.name().into())),
+        ("description", description(error.docs)),
+        ("data", error.data.map(|data| definitions.schema(data))),
+    ])
+}
+
+/// The declared errors and any others that methods list, by falling code.
+fn errors(
+    protocol: &ProtocolInfo,
+    methods: &[&MethodInfo],
+) -> Result<Vec<&'static ErrorInfo>, BundleError> {
+    let mut errors = protocol.errors();
+    errors.extend(methods.iter().flat_map(|method| method.errors));
+    errors.sort_by_key(|error| (std::cmp::Reverse(error.code), error.name));
+    errors.dedup_by(|a, b| a.code == b.code && a.name == b.name && a.layer.is(b.layer));
+    match errors.windows(2).find(|pair| pair[0].code == pair[1].code) {
+        Some([a, b]) => Err(BundleError::new(
+            "/errors",
+            format!("`{}` and `{}` both have the code {}; change one", a.name, b.name, a.code),
+        )),
+        _ => Ok(errors),
+    }
+}
+
+/// Every layer of the graphs of `homes`, lowest graph first.
+fn layers(homes: &[&'static LayerInfo]) -> Result<Value, BundleError> {
+    let mut layers: Vec<&LayerInfo> = Vec::new();
+    for home in homes {
+        if layers.iter().any(|known| known.is(home)) {
+            continue;
+        }
+        for layer in home.neighbours() {
+            match layers.iter().find(|known| known.name == layer.name) {
+                None => layers.push(layer),
+                Some(known) if known.is(layer) => {}
+                Some(known) => {
+                    let (name, a, b) = (layer.name, known.graph.module, layer.graph.module);
+                    let cause = format!("`{a}` and `{b}` both have a layer `{name}`; rename one");
+                    return Err(BundleError::new("/layers", cause));
+                }
+            }
+        }
+    }
+    let entry = |layer: &&LayerInfo| {
+        let used = layers.iter().filter(|other| !layer.is(other) && layer.may_use(other));
+        json!({ "name": layer.name, "mayUse": Value::from_iter(used.map(|other| other.name)) })
+    };
+    Ok(layers.iter().map(entry).collect())
+}
+
+/// The declared types that the schemas so far refer to.
+#[derive(Default)]
+struct Definitions {
+    by_title: BTreeMap<String, Named>,
+    unrendered: Vec<(String, Named)>,
+    fault: Option<BundleError>,
+}
+
+impl Definitions {
+    fn schema(&mut self, shape: &Shape) -> Value {
+        render::schema(shape, &mut |named| self.refer(named))
+    }
+
+    fn body(&mut self, named: &Named) -> Value {
+        let members: Vec<&Member> = match named.body() {
+            Shape::Object(members) => members.iter().collect(),
+            Shape::Union(arms) => arms.iter().flat_map(|arm| arm.members).collect(),
+            _ => Vec::new(),
+        };
+        for member in members {
+            if let Some(Err(fault)) = member.default.map(|(json, validate)| validate(json)) {
+                self.fail(
+                    named.name,
+                    format!("the default of `{}` is invalid: {fault}", member.name),
+                );
+            }
+        }
+        render::definition(named, &mut |named| self.refer(named))
+    }
+
+    fn refer(&mut self, named: &Named) -> Value {
+        let identity = |named: &Named| render::identity(&Shape::Named(*named));
+        let title = render::title(&Shape::Named(*named));
+        match self.by_title.get(&title) {
+            Some(known) if identity(known) == identity(named) => {}
+            Some(known) => {
+                let mut both = [(known.rust_name)(), (named.rust_name)()];
+                both.sort_unstable();
+                let [a, b] = both;
+                self.fail(&title, format!("`{a}` and `{b}` would share this name; rename one"));
+            }
+            None => {
+                self.by_title.insert(title.clone(), *named);
+                self.unrendered.push((title.clone(), *named));
+            }
+        }
+        json!({ "$ref": reference_to(&title) })
+    }
+
+    fn fail(&mut self, title: &str, cause: String) {
+        self.fault.get_or_insert(BundleError::new(format!("/definitions/{title}"), cause));
+    }
+
+    fn finish(mut self) -> Result<BTreeMap<String, Value>, BundleError> {
+        let mut rendered = BTreeMap::new();
+        while let Some((title, named)) = self.unrendered.pop() {
+            rendered.insert(title, self.body(&named));
+        }
+        self.fault.map_or(Ok(rendered), Err)
+    }
+}

@@ -1,0 +1,15 @@
+//! The JSON reader and writer. Decoding is one pass from text to a checked, typed value.
+
+pub(crate) mod members;
+mod number;
+mod reader;
+mod scan;
+mod skip;
+mod string;
+pub(crate) mod union;
+mod writer;
+
+pub(crate) use number::Number;
+pub(crate) use reader::Mark;
+pub use reader::Reader;
+pub use writer::{ObjectWriter, Writer};

@@ -1,0 +1,53 @@
+//! Reading numbers.
+
+use super::Reader;
+use crate::wire::{Invalid, MAX_SAFE_INTEGER};
+
+/// The text of a JSON number.
+#[derive(Clone, Copy)]
+pub(crate) struct Number<'a>(pub(crate) &'a str);
+
+impl Number<'_> {
+    /// The nearest float, which is what a JavaScript peer reads. It may be infinite.
+    pub(crate) fn to_f64(self) -> f64 {
+        self.0.parse().unwrap_or(f64::NAN)
+    }
+
+    /// The value if it is an integer in any spelling: `1.0` and `1e2` are.
+    #[inline]
+    pub(crate) fn to_i64(self) -> Option<i64> {
+        self.0.parse().ok().or_else(|| {
+            let value = self.to_f64();
+            (value.fract() == 0.0 && value.abs() <= MAX_SAFE_INTEGER as f64).then_some(value as i64)
+        })
+    }
+}
+
+impl<'a> Reader<'a> {
+    /// A number. `expected` names what the caller wants, should another type stand here.
+    pub(crate) fn number(&mut self, expected: &'static str) -> Result<Number<'a>, Invalid> {
+        if !matches!(self.peek(), Some(b'-' | b'0'..=b'9')) {
+            return Err(self.mismatch(expected));
+        }
+        let start = self.at;
+        self.eat("-");
+        if !self.eat("0") {
+            self.digits()?;
+        }
+        if self.eat(".") {
+            self.digits()?;
+        }
+        if self.eat("e") || self.eat("E") {
+            let _signed = self.eat("+") || self.eat("-");
+            self.digits()?;
+        }
+        Ok(Number(&self.text[start..self.at]))
+    }
+
+    #[inline]
+    fn digits(&mut self) -> Result<(), Invalid> {
+        let count = self.rest().iter().take_while(|byte| byte.is_ascii_digit()).count();
+        self.at += count;
+        if count == 0 { Err(self.syntax("a digit")) } else { Ok(()) }
+    }
+}

@@ -1,0 +1,115 @@
+//! Moving past a value without giving it a type. Syntax and depth are still checked.
+
+use std::borrow::Cow;
+
+use super::Reader;
+use crate::wire::Invalid;
+
+/// A shorter container is skipped again rather than remembered.
+const WORTH_REMEMBERING: usize = 1024;
+
+impl<'a> Reader<'a> {
+    /// Looks past a value that will be read properly later, or not at all.
+    pub(crate) fn skip(&mut self) -> Result<(), Invalid> {
+        match self.peek() {
+            Some(opener @ (b'{' | b'[')) => self.skip_container(opener),
+            _ => self.skip_scalar(),
+        }
+    }
+
+    fn skip_container(&mut self, opener: u8) -> Result<(), Invalid> {
+        let start = self.at;
+        if let Some(&end) = self.skipped.as_ref().and_then(|ends| ends.get(&start)) {
+            self.at = end;
+            return Ok(());
+        }
+        if opener == b'[' {
+            self.items(Self::skip)?;
+        } else {
+            let mut more = self.open_object()?;
+            while more {
+                self.expect_key()?;
+                let key = self.mark();
+                self.skip_string()?;
+                self.colon()?;
+                if let Err(fault) = self.skip() {
+                    self.rewind(key);
+                    return Err(fault.under(&self.string()?));
+                }
+                more = self.more_members()?;
+            }
+        }
+        // Nothing looks ahead from above the first few levels twice.
+        if self.at - start >= WORTH_REMEMBERING && self.depth > 3 {
+            self.skipped.get_or_insert_default().insert(start, self.at);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn skip_scalar(&mut self) -> Result<(), Invalid> {
+        match self.peek() {
+            Some(b'"') => self.skip_string(),
+            Some(b'-' | b'0'..=b'9') => self.number("a number").map(drop),
+            _ if self.eat("true") || self.eat("false") || self.eat("null") => Ok(()),
+            _ => Err(self.syntax("a JSON value")),
+        }
+    }
+
+    /// Calls `item` for each item of an array.
+    #[inline]
+    pub(crate) fn items(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> Result<(), Invalid>,
+    ) -> Result<(), Invalid> {
+        let mut more = self.open_array()?;
+        let mut index = 0;
+        while more {
+            item(self).map_err(|fault| fault.at_index(index))?;
+            index += 1;
+            more = self.more_items()?;
+        }
+        Ok(())
+    }
+
+    /// A value's text and its number of levels. Duplicate keys are refused.
+    pub(crate) fn raw(&mut self) -> Result<(&'a str, usize), Invalid> {
+        self.peek();
+        let start = self.at;
+        let height = self.measure(&mut Vec::new())?;
+        Ok((&self.text[start..self.at], height))
+    }
+
+    /// `keys` is a stack of the keys of all objects that are open.
+    fn measure(&mut self, keys: &mut Vec<Cow<'a, str>>) -> Result<usize, Invalid> {
+        let mut tallest = 0;
+        match self.peek() {
+            Some(b'[') => self.items(|reader| {
+                tallest = tallest.max(reader.measure(keys)?);
+                Ok(())
+            })?,
+            Some(b'{') => {
+                let own = keys.len();
+                let mut more = self.open_object()?;
+                while more {
+                    let key = self.key()?;
+                    tallest = tallest.max(self.measure(keys).map_err(|fault| fault.under(&key))?);
+                    keys.push(key);
+                    more = self.more_members()?;
+                }
+                refuse_duplicates(&mut keys[own..])?;
+                keys.truncate(own);
+            }
+            _ => return self.skip_scalar().map(|()| 0),
+        }
+        Ok(tallest + 1)
+    }
+}
+
+fn refuse_duplicates(keys: &mut [Cow<'_, str>]) -> Result<(), Invalid> {
+    keys.sort_unstable_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
+    match keys.windows(2).find(|pair| pair[0] == pair[1]) {
+        Some(pair) => Err(Invalid::duplicate(&pair[0])),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,111 @@
+//! Layers, and which of them may use which.
+
+/// A layer's marker type, made by [`layers!`](crate::layers!).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a layer",
+    note = "write one of the names in `layers!`, and bring them into scope with `use layer::*`"
+)]
+pub trait Layer: 'static {
+    /// The layer as data.
+    const INFO: &'static LayerInfo;
+}
+
+/// Holds for a layer and itself, and for each layer that it reaches in the graph.
+#[diagnostic::on_unimplemented(
+    message = "layer `{Self}` may not use layer `{L}`",
+    label = "this belongs to layer `{L}`",
+    note = "let the lower layer declare a trait, and the higher one implement it"
+)]
+pub trait MayUse<L> {}
+
+/// A layer's name and its place in its graph.
+#[derive(Debug)]
+pub struct LayerInfo {
+    pub(crate) name: &'static str,
+    pub(crate) graph: &'static Graph,
+    /// The transitive closure within the graph.
+    uses: &'static [&'static LayerInfo],
+}
+
+/// One invocation of `layers!`.
+#[derive(Debug)]
+pub struct Graph {
+    /// The module of the invocation. A layer's own modules are `{module}::{layer}` and below.
+    pub module: &'static str,
+    /// The layers' names, for compile-time checks.
+    pub names: &'static [&'static str],
+    /// The layers. A function, since each of them points back here.
+    pub layers: fn() -> &'static [&'static LayerInfo],
+    /// A layer of another graph that every layer of this one may use.
+    pub above: Option<&'static LayerInfo>,
+}
+
+impl LayerInfo {
+    #[doc(hidden)]
+    pub const fn new(
+        name: &'static str,
+        graph: &'static Graph,
+        uses: &'static [&'static LayerInfo],
+    ) -> Self {
+        Self { name, graph, uses }
+    }
+
+    /// The layer's name, as written in `layers!`.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Whether items of this layer may use items of `other`.
+    pub const fn may_use(&self, other: &LayerInfo) -> bool {
+        if self.is(other) {
+            return true;
+        }
+        let mut index = 0;
+        while index < self.uses.len() {
+            if self.uses[index].is(other) {
+                return true;
+            }
+            index += 1;
+        }
+        match self.graph.above {
+            Some(below) => below.may_use(other),
+            None => other.is(Primitive::INFO),
+        }
+    }
+
+    /// The layers of this one's graph and of the graphs beneath it, lowest graph first.
+    pub fn neighbours(&self) -> Vec<&'static LayerInfo> {
+        let mut layers = self.graph.above.map(Self::neighbours).unwrap_or_default();
+        layers.extend((self.graph.layers)());
+        layers
+    }
+
+    /// Layers are compared by name and declaring module, so two graphs are never confused.
+    pub(crate) const fn is(&self, other: &LayerInfo) -> bool {
+        same(self.name, other.name) && same(self.graph.module, other.graph.module)
+    }
+}
+
+/// The home of declared types that every layer of every graph may use.
+pub enum Primitive {}
+
+impl Layer for Primitive {
+    const INFO: &'static LayerInfo = &LayerInfo::new(
+        "primitive",
+        &Graph { module: module_path!(), names: &[], layers: || &[], above: None },
+        &[],
+    );
+}
+
+/// String equality for constant evaluation.
+pub(crate) const fn same(a: &str, b: &str) -> bool {
+    let (mut a, mut b) = (a.as_bytes(), b.as_bytes());
+    // Slice patterns take far fewer interpreter steps than indexing does.
+    while let ([x, a_rest @ ..], [y, b_rest @ ..]) = (a, b) {
+        if *x != *y {
+            return false;
+        }
+        (a, b) = (a_rest, b_rest);
+    }
+    matches!((a, b), ([], []))
+}

@@ -1,0 +1,230 @@
+//! The one description of a wire type, as data.
+
+use std::any::TypeId;
+
+use schemars::{Schema, SchemaGenerator};
+
+use super::{Invalid, Layer, LayerInfo, Wire};
+use crate::private::checks;
+
+/// What a type looks like on the wire. Schemas and generators are derived from it.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Shape {
+    /// Any JSON value.
+    Any,
+    /// `true` or `false`.
+    Bool,
+    /// A number with no fractional part.
+    #[non_exhaustive]
+    Int {
+        /// The least value.
+        min: i64,
+        /// The greatest value.
+        max: i64,
+    },
+    /// A finite number.
+    #[non_exhaustive]
+    Float {
+        /// The least value, if there is one.
+        min: Option<f64>,
+        /// The greatest value, if there is one.
+        max: Option<f64>,
+    },
+    /// A string.
+    #[non_exhaustive]
+    Text {
+        /// The least number of code points.
+        min: usize,
+        /// The greatest number of code points; `usize::MAX` if there is no bound.
+        max: usize,
+        /// The grammar that it follows.
+        format: Option<Format>,
+        /// A regular expression that it matches.
+        pattern: Option<&'static str>,
+    },
+    /// Exactly this string.
+    Literal(&'static str),
+    /// One of these strings.
+    Enum(&'static [Choice]),
+    /// An array.
+    #[non_exhaustive]
+    List {
+        /// The shape of each item.
+        item: &'static Shape,
+        /// The least number of items.
+        min: usize,
+        /// The greatest number of items; `usize::MAX` if there is no bound.
+        max: usize,
+    },
+    /// An object with free keys.
+    #[non_exhaustive]
+    Map {
+        /// The shape of each key, which is a string.
+        key: &'static Shape,
+        /// The shape of each value.
+        value: &'static Shape,
+    },
+    /// `null`, or a value of this shape.
+    Nullable(&'static Shape),
+    /// An object with these members and no others.
+    Object(&'static [Member]),
+    /// Exactly one of these objects. A tag is a [`Shape::Literal`] member of each arm.
+    Union(&'static [Arm]),
+    /// A declared type.
+    Named(Named),
+}
+
+/// The grammar of a string.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// See [`Uuid`](super::Uuid).
+    Uuid,
+    /// See [`DateTime`](super::DateTime).
+    DateTime,
+    /// See [`Uri`](super::Uri).
+    Uri,
+}
+
+impl Format {
+    /// The value of JSON Schema's `format` keyword.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Uuid => "uuid",
+            Self::DateTime => "date-time",
+            Self::Uri => "uri",
+        }
+    }
+}
+
+/// Decodes a JSON document as some wire type, and forgets the value.
+pub(crate) type Validator = fn(&str) -> Result<(), Invalid>;
+
+/// A member of a closed object.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its key on the wire.
+    pub name: &'static str,
+    /// Its value's shape.
+    pub shape: &'static Shape,
+    /// Whether it must be present.
+    pub required: bool,
+    pub(crate) docs: &'static str,
+    pub(crate) deprecated: bool,
+    /// The `default` annotation as JSON text, and a check of that text.
+    pub(crate) default: Option<(&'static str, Validator)>,
+}
+
+/// A value of a string enum.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Choice {
+    /// The string on the wire.
+    pub value: &'static str,
+    pub(crate) docs: &'static str,
+}
+
+/// One of the objects of a union.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Arm {
+    /// Its members, the tag included.
+    pub members: &'static [Member],
+    pub(crate) docs: &'static str,
+}
+
+/// A declared type: its name and home, with its body behind a function so that it may recur.
+#[derive(Debug, Clone, Copy)]
+pub struct Named {
+    pub(crate) name: &'static str,
+    pub(crate) layer: &'static LayerInfo,
+    pub(crate) docs: &'static str,
+    pub(crate) deprecated: bool,
+    pub(crate) secret: bool,
+    pub(crate) outline: Outline,
+    /// The shapes of a generic type's arguments.
+    pub(crate) arguments: &'static [&'static Shape],
+    pub(crate) body: fn() -> &'static Shape,
+    /// Tells declarations of one name apart. It is the same for all uses of a generic type.
+    pub(crate) declaration: fn() -> TypeId,
+    pub(crate) rust_name: fn() -> &'static str,
+    pub(crate) subschema: fn(&mut SchemaGenerator) -> Schema,
+}
+
+/// As much of a named type's body as compile-time checks need, since they cannot call `body`.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Outline {
+    Object,
+    AdmitsNull,
+    Other,
+}
+
+impl Named {
+    pub(crate) const fn new<T: Wire>(
+        name: &'static str,
+        layer: &'static LayerInfo,
+        docs: &'static str,
+        outline: Outline,
+        body: fn() -> &'static Shape,
+    ) -> Self {
+        Self {
+            name,
+            layer,
+            docs,
+            deprecated: false,
+            secret: false,
+            outline,
+            arguments: &[],
+            body,
+            declaration: TypeId::of::<T>,
+            rust_name: std::any::type_name::<T>,
+            subschema: crate::schema::interop::subschema::<T>,
+        }
+    }
+
+    /// The name in the declaration, without generic arguments.
+    pub const fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// What its values look like.
+    pub fn body(&self) -> &'static Shape {
+        (self.body)()
+    }
+
+    /// Whether its values are credentials, which must stay out of logs.
+    pub const fn is_secret(&self) -> bool {
+        self.secret
+    }
+}
+
+impl Shape {
+    /// The shape of the hand-written type `T` of layer `L`, which travels as `Repr`.
+    ///
+    /// `T` is then checked like a declared type wherever it is used, and `Repr` is checked against
+    /// `L` here. See [`Wire`] for an example.
+    #[track_caller]
+    pub const fn named<T: Wire, L: Layer, Repr: Wire>(
+        name: &'static str,
+        description: &'static str,
+    ) -> Self {
+        checks::field(L::INFO, Repr::SHAPE);
+        let outline = Repr::SHAPE.outline();
+        Self::Named(Named::new::<T>(name, L::INFO, description, outline, || Repr::SHAPE))
+    }
+
+    pub(crate) const fn text(min: usize, max: usize, format: Option<Format>) -> Self {
+        Self::Text { min, max, format, pattern: None }
+    }
+
+    pub(crate) const fn outline(&self) -> Outline {
+        match self {
+            Self::Object(_) | Self::Union(_) | Self::Map { .. } => Outline::Object,
+            Self::Any | Self::Nullable(_) => Outline::AdmitsNull,
+            Self::Named(named) => named.outline,
+            _ => Outline::Other,
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! A schema's `pattern`, matched as JavaScript matches it, in linear time.
+
+use regex_lite::Regex;
+
+/// What `\s` stands for in JavaScript. The regex crate knows only the ASCII ones.
+const SPACES: &str = r"\t-\r \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff";
+
+/// `source` with `.`, `\s` and `\S` spelt out, so that Rust's engines read it as JavaScript does.
+pub fn portable_pattern(source: &str) -> String {
+    let mut spelt = String::new();
+    let mut in_class = false;
+    let mut chars = source.chars();
+    while let Some(c) = chars.next() {
+        match (c, in_class) {
+            ('\\', _) => match (chars.next(), in_class) {
+                (Some('s'), true) => spelt.push_str(SPACES),
+                (Some('s'), false) => spelt.extend(["[", SPACES, "]"]),
+                (Some('S'), false) => spelt.extend(["[^", SPACES, "]"]),
+                (escaped, _) => spelt.extend(std::iter::once('\\').chain(escaped)),
+            },
+            ('.', false) => spelt.push_str(r"[^\n\r\u2028\u2029]"),
+            _ => {
+                in_class = c == '[' || in_class && c != ']';
+                spelt.push(c);
+            }
+        }
+    }
+    spelt
+}
+
+/// Compiles a pattern, unless it needs look-around or back-references, or is too large.
+pub(crate) fn compile(source: &str) -> Option<Regex> {
+    Regex::new(&portable_pattern(source)).ok()
+}

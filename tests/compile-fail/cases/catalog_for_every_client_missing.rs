@@ -1,0 +1,11 @@
+mod api {
+    use moltzap_protocol::prelude::*;
+
+    declare! {
+        rpc! { layer = task, method = "item/get", params = {}, result = {} }
+    }
+}
+
+moltzap_protocol::protocol! { modules = [api], default_caller = agent, catalogs = { Agent = [agent], Admin = [admin] } }
+
+fn main() {}

@@ -1,0 +1,18 @@
+mod api {
+    use moltzap_protocol::prelude::*;
+
+    declare! {
+        rpc! { layer = task, method = "item/get", params = {}, result = {} }
+        rpc! { layer = task, method = "item/put", params = {}, result = {} }
+    }
+}
+
+moltzap_protocol::protocol! { modules = [api], default_caller = agent, catalogs = { Server = [agent] } }
+
+fn answer(call: Server) {
+    match call {
+        Server::ItemGet(_) => {}
+    }
+}
+
+fn main() {}

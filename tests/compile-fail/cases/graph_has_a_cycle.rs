@@ -1,0 +1,3 @@
+moltzap_protocol::layers! { a: [c], b: [a], c: [b] }
+
+fn main() {}

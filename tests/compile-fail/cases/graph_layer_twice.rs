@@ -1,0 +1,3 @@
+moltzap_protocol::layers! { stock, orders, stock }
+
+fn main() {}

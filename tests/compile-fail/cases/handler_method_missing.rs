@@ -1,0 +1,15 @@
+mod api {
+    use moltzap_protocol::prelude::*;
+
+    declare! {
+        rpc! { layer = task, method = "item/get", params = {}, result = {} }
+    }
+}
+
+moltzap_protocol::protocol! { modules = [api], default_caller = agent, catalogs = { Server = [agent] } }
+
+struct Mine;
+
+impl handlers::task::ServerHandler<()> for Mine {}
+
+fn main() {}

@@ -1,0 +1,11 @@
+mod api {
+    use moltzap_protocol::prelude::*;
+
+    declare! {
+        rpc! { layer = task, method = "item/get", params = {}, result = f64 }
+    }
+}
+
+moltzap_protocol::protocol! { modules = [api], default_caller = agent, catalogs = { Server = [agent] } }
+
+fn main() {}

@@ -1,0 +1,11 @@
+//! The manual's pages, so that their code runs as doctests.
+#![cfg(doctest)]
+
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[doc = include_str!("../docs/dsl.md")]
+mod dsl {}
+
+#[doc = include_str!("../docs/frames.md")]
+mod frames {}
