@@ -24,9 +24,18 @@ use crate::outcome::{Outcome, Verdict};
 /// The exit code is 0 if all is well, 1 if the command found a fault, and 2 if it could not run.
 pub fn run<P: Protocol>() -> ExitCode {
     let about = format!("Tools for {} {}", P::INFO.name(), P::VERSION);
-    let mut definition = Arguments::command().name(program_name()).about(about);
+    let mut definition =
+        Arguments::command().name(program_name()).about(about).mut_subcommands(with_examples);
     let arguments = Arguments::from_arg_matches(&definition.get_matches_mut());
     outcome::exit_code(arguments.unwrap_or_else(|error| error.exit()).command.run::<P>(definition))
+}
+
+/// A command's `after_help` is its examples, a line each, without the program's name.
+fn with_examples(command: clap::Command) -> clap::Command {
+    let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+    let lines: String =
+        examples.lines().map(|line| format!("\n  {} {line}", program_name())).collect();
+    command.after_help(format!("Examples:{lines}"))
 }
 
 fn program_name() -> String {
@@ -46,9 +55,7 @@ enum Command {
     Schema(schema::Arguments),
     Check(check::Arguments),
     /// Print a shell's completion script
-    #[command(
-        after_help = "Example:\n  completions bash > ~/.local/share/bash-completion/completions/moltzap-rpc"
-    )]
+    #[command(after_help = "completions bash > completions.bash")]
     Completions {
         /// The shell
         shell: clap_complete::Shell,

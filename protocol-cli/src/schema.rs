@@ -7,7 +7,7 @@ use crate::outcome::{Outcome, Stop, Verdict, print};
 
 /// Print the protocol's schema bundle
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  schema > protocol.json")]
+#[command(after_help = "schema > protocol.json")]
 pub struct Arguments {}
 
 impl Arguments {

@@ -26,7 +26,7 @@ impl Report {
     }
 }
 
-/// A mistake as an item or as a type. In the place of a type it fits every use, so nothing cascades.
+/// A mistake, as an item or an expression.
 pub fn compile_error(tokens: impl ToTokens, message: impl Display) -> TokenStream {
     let (first, last) = first_and_last(tokens.into_token_stream());
     let mut message = proc_macro2::Literal::string(&message.to_string());

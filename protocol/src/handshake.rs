@@ -60,4 +60,5 @@ impl From<ProtocolRangeError> for RpcError {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Within<NetworkConnectErrors> for ProtocolRangeError {}

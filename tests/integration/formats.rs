@@ -71,3 +71,18 @@ fn a_pattern_matches_as_in_javascript() {
         assert!(other.parse::<Dotted>().is_err(), "{other:?}");
     }
 }
+
+#[test]
+fn an_id_with_any_one_character_changed_is_read_as_the_uuid_crate_reads_it() {
+    for at in 0..ID.len() {
+        for character in (0..0x80).map(char::from) {
+            let text = format!("{}{character}{}", &ID[..at], &ID[at + 1..]);
+            assert_eq!(
+                Uuid::from_json(&text.to_json().unwrap()).ok(),
+                Uuid::try_parse(&text).ok(),
+                "{text}"
+            );
+        }
+    }
+    assert!(format!("é{}", &ID[2..]).parse::<TaskId>().is_err());
+}

@@ -32,7 +32,7 @@ impl Entries {
         while open > 0 {
             self.held = self.lines.next(input)?;
             let Some(Entry { text: Ok(more), .. }) =
-                self.held.take_if(|it| it.text.as_deref().is_ok_and(continues))
+                self.held.take_if(|it| it.text.as_deref().is_ok_and(|more| continues(&text, more)))
             else {
                 break;
             };
@@ -49,12 +49,20 @@ impl Entries {
 }
 
 /// Whether a line looks like the inside of a pretty-printed value, and not like a new entry.
-fn continues(line: &str) -> bool {
+fn continues(so_far: &str, line: &str) -> bool {
     let is_entry = ["\"jsonrpc\"", "\"as\""].iter().any(|key| line.contains(key));
     match line.trim_start().chars().next() {
-        Some('{') if is_entry => false,
+        Some('{')
+            if is_entry
+                || line.starts_with('{') && !so_far.trim_end().ends_with(['[', ',', ':']) =>
+        {
+            false
+        }
         _ if line.starts_with([' ', '\t']) => true,
-        first => matches!(first, Some('"' | '}' | ']' | ',')),
+        first => {
+            matches!(first, Some('"' | '{' | '}' | '[' | ']' | ',' | '-' | '0'..='9'))
+                || ["true", "false", "null"].iter().any(|word| line.starts_with(word))
+        }
     }
 }
 

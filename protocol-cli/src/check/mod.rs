@@ -25,7 +25,7 @@ use crate::outcome::{Outcome, Verdict, print};
 ///
 /// Exits with 0 if every frame is valid, 1 if some are rejected, and 2 if it could not run.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  check capture.jsonl")]
+#[command(after_help = "check capture.jsonl")]
 pub struct Arguments {
     /// The capture, or - for standard input
     file: PathBuf,

@@ -155,6 +155,7 @@ fn access(root: &Root, brand: &Brand) -> TokenStream {
                 ::core::fmt::Display::fmt(&self.0, formatter)
             }
         }
+        #[diagnostic::do_not_recommend]
         impl __rt::Scalar for #name {
             fn parse(text: &__rt::str) -> __rt::Result<Self, __rt::Invalid> { text.parse() }
         }

@@ -16,27 +16,26 @@ pub fn error(
     let (text, docs) = (plain(name), root.description(&head.attributes));
     let attributes =
         root.decorated(&head.attributes, &format!("The error with the code {number}."));
-    let data = data
-        .as_ref()
-        .map(|data| method::payload(root, data, "field", &format!("The data of {}.", code(&text))));
-    let shape = root.option(
-        data.as_ref()
-            .map(|method::Rendered { ty, .. }| quote_spanned!(span=> <#ty as __rt::Wire>::SHAPE)),
-    );
+    let shape = quote_spanned!(span=> __rt::data_of::<#name>());
+    let data_docs = format!("The data of {}.", code(&text));
+    let data =
+        data.as_ref().map(|data| method::payload(root, data, ("field", shape.clone()), &data_docs));
+    let shape = root.option(data.as_ref().map(|_| shape));
 
     let data_access = match &data {
         Some(method::Rendered { ty, impls, .. }) => quote_spanned! {span=>
             #impls
+            impl __rt::HasData for #name { type Data = #ty; }
             impl #name {
                 /// Attaches the data.
                 #[must_use]
-                pub fn with_data(self, data: &#ty) -> Self { Self(self.0.with_data::<#ty>(data)) }
+                pub fn with_data(self, data: &#ty) -> Self { Self(__rt::with_data::<Self>(self.0, data)) }
 
                 /// The data, if there is any. A receiver picks the error by its code alone, so the
                 /// data is checked only now.
                 #[must_use]
                 pub fn data(&self) -> __rt::Option<__rt::Result<#ty, __rt::Invalid>> {
-                    self.0.raw_data().map(__rt::RawJson::parse::<#ty>)
+                    __rt::data::<Self>(&self.0)
                 }
             }
         },
@@ -73,6 +72,7 @@ pub fn error_set(root: &Root, ErrorSet { attributes, name, errors }: &ErrorSet) 
     let variants = errors.iter().map(|error| &error.variant);
     let impls = root.impls(&quote_spanned! {span=>
         #impls
+        #[diagnostic::do_not_recommend]
         impl<__Set: __rt::Errors> __rt::Within<__Set> for #name where #(#types: __rt::Within<__Set>),* {}
         // One blanket impl would take in the set itself, which `core` already converts.
         #(impl ::core::convert::From<#types> for #name {
@@ -162,7 +162,7 @@ pub fn union(
                 }
             }
         }
-        #(impl __rt::Within<#name> for #types {})*
+        #(#[diagnostic::do_not_recommend] impl __rt::Within<#name> for #types {})*
         #krate::__error_union!(#name);
     };
     Union { definition, impls }

@@ -12,8 +12,11 @@ pub fn graph(root: &Root, graph: &Graph) -> TokenStream {
     let (span, quiet) = (root.span, root.quiet());
     let names: Vec<_> = graph.layers.iter().map(|layer| &layer.name).collect();
     let texts = names.iter().copied().map(plain);
-    let docs = graph.layers.iter().map(|it| {
-        root.documented(&it.attributes, &format!("The layer {}.", code(&plain(&it.name))))
+    let markers = graph.layers.iter().map(|layer| {
+        let (name, root) = (&layer.name, root.at(&layer.name));
+        let docs =
+            root.documented(&layer.attributes, &format!("The layer {}.", code(&plain(name))));
+        quote_spanned!(root.span=> #docs #[derive(::core::fmt::Debug)] pub enum #name {})
     });
     let above = root.option(
         graph.above.as_ref().map(|above| quote_spanned!(span=> <#above as __rt::Layer>::INFO)),
@@ -54,7 +57,7 @@ pub fn graph(root: &Root, graph: &Graph) -> TokenStream {
         #quiet
         #[allow(non_camel_case_types)]
         pub mod layer {
-            #(#docs #[derive(::core::fmt::Debug)] pub enum #names {})*
+            #(#markers)*
             /// The whole graph, for `above = ..` in another.
             #[derive(::core::fmt::Debug)]
             pub enum #all {}

@@ -12,8 +12,12 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
     let (span, name, layer, quiet) = (root.span, &head.name, &head.layer, root.quiet());
     let (shown, docs) = (code(&method.value()), root.description(&head.attributes));
     let deprecated = head.attributes.deprecated.is_some();
-    let Rendered { definition: mut definitions, mut impls, ty: params } =
-        payload(root, params, "params", &format!("The params of {shown}."));
+    let Rendered { definition: mut definitions, mut impls, ty: params } = payload(
+        root,
+        params,
+        ("params", quote_spanned!(span=> __rt::params_of::<#name>())),
+        &format!("The params of {shown}."),
+    );
 
     let info = match call {
         None => {
@@ -21,7 +25,12 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
             quote_spanned!(span=> notification)
         }
         Some(call) => {
-            let result = payload(root, &call.result, "field", &format!("The result of {shown}."));
+            let result = payload(
+                root,
+                &call.result,
+                ("field", quote_spanned!(span=> __rt::result_of::<#name>())),
+                &format!("The result of {shown}."),
+            );
             let (errors, errors_docs) =
                 (suffixed(name, "Errors"), format!("How {shown} can fail."));
             let attributes = quote_spanned!(span=> #[doc = #errors_docs] #[non_exhaustive] #quiet);
@@ -48,7 +57,7 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
         }
     };
     let listed = root.check_listed(name);
-    let impls = root.impls_in_layer(head, &quote_spanned! {span=>
+    let impls = root.impls_with_layer(head, &quote_spanned!(span=> __rt::layer_of::<#name>()), &quote_spanned! {span=>
         impl __rt::Method for #name {
             const NAME: &'static __rt::str = #method;
             type Layer = #layer;
@@ -85,8 +94,14 @@ pub struct Rendered {
     pub ty: TokenStream,
 }
 
-/// `check` is the runtime's check for a named type in this place.
-pub fn payload(root: &Root, payload: &Payload, check: &str, fallback_docs: &str) -> Rendered {
+/// A named type is given to the runtime's `check` as `shape`. That goes by way of an associated
+/// type, so that a type which is not on the wire is reported there and nowhere else.
+pub fn payload(
+    root: &Root,
+    payload: &Payload,
+    (check, shape): (&str, TokenStream),
+    fallback_docs: &str,
+) -> Rendered {
     let span = root.span;
     match payload {
         Payload::Inline(object) => {
@@ -98,8 +113,7 @@ pub fn payload(root: &Root, payload: &Payload, check: &str, fallback_docs: &str)
                 (&head.name, root.documented(&head.attributes, fallback_docs), root.quiet());
             let alias = (!ty.is_local(name))
                 .then(|| quote_spanned!(span=> #attributes #quiet pub type #name = #ty;));
-            let impls =
-                root.check(check, ty, &quote_spanned!(span=> __LAYER, <#ty as __rt::Wire>::SHAPE));
+            let impls = root.check(check, ty, &quote_spanned!(span=> __LAYER, #shape));
             Rendered { definition: alias.unwrap_or_default(), impls, ty: ty.to_token_stream() }
         }
     }

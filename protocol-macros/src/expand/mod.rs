@@ -84,13 +84,27 @@ impl Root {
     /// As [`Self::impls`], with the layer as `__LAYER` and the check of the `layer =` claim.
     fn impls_in_layer(&self, head: &Head, impls: &TokenStream) -> TokenStream {
         let layer = &head.layer;
+        self.impls_with_layer(
+            head,
+            &quote_spanned!(self.span=> <#layer as __rt::Layer>::INFO),
+            impls,
+        )
+    }
+
+    fn impls_with_layer(
+        &self,
+        head: &Head,
+        info: &TokenStream,
+        impls: &TokenStream,
+    ) -> TokenStream {
+        let layer = &head.layer;
         let claim = self.check(
             "claim",
             layer,
             &quote_spanned!(self.span=> __LAYER, ::core::module_path!()),
         );
         self.impls(&quote_spanned! {self.span=>
-            const __LAYER: &__rt::LayerInfo = <#layer as __rt::Layer>::INFO;
+            const __LAYER: &__rt::LayerInfo = #info;
             #claim
             #impls
         })

@@ -20,8 +20,9 @@ pub fn declared_object(root: &Root, object: &Object) -> TokenStream {
 pub fn parts(root: &Root, object: &Object, fallback_docs: &str) -> (TokenStream, TokenStream) {
     let view = View::new(root, object);
     let (krate, generics, ty) = (root.krate(), &view.generics, &view.ty);
-    let parts =
-        [plain_traits(&view), builder::impls(&view), codec::wire_impl(&view), checks(&view)];
+    let plain_traits =
+        if object.parameters.is_empty() { plain_traits(&view) } else { TokenStream::new() };
+    let parts = [plain_traits, builder::impls(&view), codec::wire_impl(&view), checks(&view)];
     let impls = quote_spanned! {root.span=>
         #(#parts)*
         #krate::__citizen!([#generics] #ty);
@@ -111,7 +112,11 @@ fn definition(view: &View<'_>, fallback_docs: &str) -> TokenStream {
         });
         quote_spanned!(span=> { #(#fields),* })
     };
-    let attributes = root.decorated(&object.head.attributes, fallback_docs);
+    let mut attributes = root.decorated(&object.head.attributes, fallback_docs);
+    if !object.parameters.is_empty() {
+        // A user's `derive(Eq)` needs a `PartialEq` that asks no more of a parameter than that.
+        attributes.extend(quote_spanned!(span=> #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]));
+    }
     let (name, parameters) = (&object.head.name, &object.parameters);
     let generics = (!parameters.is_empty()).then(|| quote_spanned!(span=> <#(#parameters),*>));
     if object.form == Form::Struct {
@@ -128,6 +133,7 @@ fn definition(view: &View<'_>, fallback_docs: &str) -> TokenStream {
     quote_spanned!(span=> #attributes pub enum #name #generics { #(#variants),* })
 }
 
+/// Derives would add an error each to the one about a field that is no wire type.
 fn plain_traits(view: &View<'_>) -> TokenStream {
     let (span, generics, ty) = (view.root.span, &view.generics, &view.ty);
     let debug = view.match_self(|variant| {

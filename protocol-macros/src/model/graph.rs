@@ -99,7 +99,7 @@ impl Graph {
             None => self.layers[from].edges.push(to),
             Some(_) if name != Some(&word) => {}
             Some(_) if to == from => {
-                report.error(target, "a layer may always use itself; remove this")
+                report.error(target, "a layer may always use itself; remove this");
             }
             Some(route) => {
                 let cycle: Vec<_> =

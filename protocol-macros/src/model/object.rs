@@ -118,10 +118,10 @@ impl Object {
         let unused =
             self.parameters.iter().map(|parameter| &parameter.ident).find(|name| !is_used(name));
         if let (Some(name), Some(variant)) = (unused, self.variants.first_mut()) {
-            let ty = Type::broken(compile_error(
+            let ty = Type::broken_array(
                 name,
-                format!("no field uses the parameter `{name}`; remove it"),
-            ));
+                compile_error(name, format!("no field uses the parameter `{name}`; remove it")),
+            );
             let field = Ident::new("__unused", name.span());
             variant.is_unit = false;
             variant.fields.push(Field {

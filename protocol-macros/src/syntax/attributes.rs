@@ -69,7 +69,7 @@ impl Attributes {
             ("derive", [TokenTree::Group(list)]) => self.add_derives(&flatten(list.stream())),
             ("wire", [TokenTree::Group(list)]) => self.add_options(list.stream(), report),
             ("wire", _) => {
-                report.error(whole, "write `#[wire(rename = \"..\")]` or `#[wire(default = ..)]`")
+                report.error(whole, "write `#[wire(rename = \"..\")]` or `#[wire(default = ..)]`");
             }
             ("serde" | "schemars", _) => report.error(
                 name,

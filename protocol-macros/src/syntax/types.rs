@@ -1,7 +1,7 @@
 //! A type as the user wrote it. What it means is left to the compiler.
 
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 
 use super::{flatten, is_punct, stream};
 use crate::report::compile_error;
@@ -9,7 +9,7 @@ use crate::report::compile_error;
 #[derive(Clone)]
 pub struct Type {
     tokens: Vec<TokenTree>,
-    /// Whether `tokens` are a `compile_error!`.
+    /// Whether `tokens` hold a `compile_error!`.
     pub is_broken: bool,
 }
 
@@ -41,7 +41,10 @@ impl Type {
                     "a tuple is not a wire type; write named fields, or `{}` for none".to_owned(),
                 ),
                 Ok(_) => Some("this is not a wire type; name one, such as `String`".to_owned()),
-                Err(error) => Some(format!("this is not a whole type: {error}")),
+                Err(_) if count(tokens, '<') > count(tokens, '>') => {
+                    Some("this type lacks its closing `>`".to_owned())
+                }
+                Err(error) => Some(format!("this is not a type: {error}")),
             },
         };
         match fault {
@@ -50,8 +53,14 @@ impl Type {
         }
     }
 
+    /// An array whose length is the error. The compiler says nothing more about such a type,
+    /// however it is used.
     pub fn broken(error: TokenStream) -> Self {
-        Self { tokens: error.into_iter().collect(), is_broken: true }
+        Self::broken_array(quote!(()), error)
+    }
+
+    pub fn broken_array(item: impl ToTokens, error: TokenStream) -> Self {
+        Self { tokens: quote!([#item; #error]).into_iter().collect(), is_broken: true }
     }
 
     /// The last name before any `<`: `Text` in `wire::Text<1, 8>`.
@@ -131,6 +140,10 @@ impl Type {
             self.tokens = resolve(&self.tokens, own).into_iter().collect();
         }
     }
+}
+
+fn count(tokens: &[TokenTree], c: char) -> usize {
+    tokens.iter().filter(|token| is_punct(token, c)).count()
 }
 
 fn mentions(tokens: &[TokenTree], name: &Ident) -> bool {

@@ -94,6 +94,7 @@ macro_rules! __declared_error {
             }
         }
 
+        #[diagnostic::do_not_recommend]
         impl $crate::__private::DeclaredError for $name {
             const INFO: &'static $crate::__private::ErrorInfo = &$info;
 

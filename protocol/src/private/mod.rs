@@ -57,6 +57,34 @@ pub trait Wraps<Role> {
 
 impl<T> Wraps<T> for T {}
 
+pub trait HasData {
+    type Data: Wire;
+}
+
+pub fn with_data<E: HasData>(error: RpcError, data: &E::Data) -> RpcError {
+    error.with_data(data)
+}
+
+pub fn data<E: HasData>(error: &RpcError) -> Option<Result<E::Data, Invalid>> {
+    error.raw_data().map(RawJson::parse)
+}
+
+pub const fn data_of<E: HasData>() -> &'static Shape {
+    <E::Data as Wire>::SHAPE
+}
+
+pub const fn layer_of<M: Method>() -> &'static LayerInfo {
+    M::Layer::INFO
+}
+
+pub const fn params_of<M: Method>() -> &'static Shape {
+    <M::Params as Wire>::SHAPE
+}
+
+pub const fn result_of<M: Call>() -> &'static Shape {
+    <M::Result as Wire>::SHAPE
+}
+
 #[inline]
 pub fn read_member<M: Method, K: Has<M>>(reader: &mut Reader<'_>) -> Result<K, Invalid> {
     <M::Params as Wire>::read(reader).map(K::wrap)

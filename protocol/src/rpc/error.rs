@@ -233,4 +233,5 @@ impl From<InternalError> for RpcError {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<Set: Errors> Within<Set> for InternalError {}

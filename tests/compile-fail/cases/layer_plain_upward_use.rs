@@ -1,5 +1,5 @@
 // What a ceiling crate does: it mounts a layer's files beside only the layers beneath it.
-mod layers {
+pub mod layers {
     pub use moltzap_protocol::layers::{identity, transport};
 
     pub mod task {

@@ -1,5 +1,6 @@
 use moltzap_protocol::prelude::*;
 
-entity! { layer = task, name = Thing, fields = { name: Strng } }
+entity! { layer = task, name = Owner, fields = {  } }
+entity! { layer = task, name = Thing, fields = { owner: Ownr } }
 
 fn main() {}

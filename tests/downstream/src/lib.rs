@@ -1,6 +1,7 @@
 //! A downstream crate under the strictest lints. Its only dependency is ours, renamed.
 #![deny(warnings, missing_docs, missing_debug_implementations, clippy::pedantic)]
 #![forbid(unsafe_code)]
+#![allow(clippy::wildcard_imports, reason = "`dsl::*` is a prelude")]
 
 #[cfg(feature = "extension")]
 pub mod extension;

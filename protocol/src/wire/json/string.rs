@@ -7,7 +7,7 @@ use super::scan::plain_run_end;
 use crate::wire::Invalid;
 
 /// The room first given to what follows a string's first escape. Its length is not yet known.
-const ROOM_AFTER_ESCAPE: usize = 2048;
+const ROOM_AFTER_ESCAPE: usize = 8192;
 
 impl<'a> Reader<'a> {
     /// A string, borrowed from the text unless it has escapes.

@@ -1,0 +1,5 @@
+use moltzap_protocol::prelude::*;
+
+error! { layer = task, name = OddError, code = 1, message = "No", data = u64 }
+
+fn main() {}
