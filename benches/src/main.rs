@@ -2,6 +2,8 @@
 
 mod codec;
 mod compile;
+mod diff;
+mod model;
 mod timing;
 
 use std::path::PathBuf;
@@ -20,11 +22,17 @@ enum Benchmark {
     },
     /// `cargo check` of 200 methods, against serde and schemars derives
     Compile,
+    /// The diff of 200 methods and of 2,000
+    Diff,
+    /// The reference model
+    Model,
 }
 
 fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::Codec { traffic, node } => codec::run(traffic.as_deref(), node.as_deref()),
         Benchmark::Compile => compile::run(),
+        Benchmark::Diff => diff::run(),
+        Benchmark::Model => model::run(),
     }
 }

@@ -20,5 +20,12 @@ fn extension() {
 
 #[test]
 fn library_schema() {
-    insta::assert_snapshot!(output(env!("CARGO_BIN_EXE_library"), &["schema"]));
+    moltzap_protocol::schema::assert_compatible::<moltzap_examples::Protocol>("library.json");
+}
+
+#[test]
+fn library_has_the_commands() {
+    let library = env!("CARGO_BIN_EXE_library");
+    assert_eq!(output(library, &["schema"]), include_str!("../library.json"));
+    assert_eq!(output(library, &["diff", "library.json"]), "Nothing has changed on the wire.\n");
 }

@@ -7,6 +7,9 @@ use std::path::Path;
 
 use crate::outcome::Stop;
 
+/// The most bytes of a file that is read whole.
+const LARGEST_DOCUMENT: u64 = 64 << 20;
+
 pub struct Input {
     /// Its name in messages.
     name: String,
@@ -36,6 +39,26 @@ impl Input {
             name,
             text: Box::new(BufReader::with_capacity(1 << 16, io::Cursor::new(start).chain(source))),
         })
+    }
+
+    /// Reads the whole file, and gives it to `parse`.
+    pub fn parse<T, E: Display>(
+        mut self,
+        parse: impl FnOnce(&str) -> Result<T, E>,
+    ) -> Result<T, Stop> {
+        let mut bytes = Vec::new();
+        self.text
+            .by_ref()
+            .take(LARGEST_DOCUMENT + 1)
+            .read_to_end(&mut bytes)
+            .map_err(|error| self.fault(error))?;
+        if bytes.len() as u64 > LARGEST_DOCUMENT {
+            return Err(self
+                .fault(format!("it is larger than the limit of {} MiB", LARGEST_DOCUMENT >> 20)));
+        }
+        let text = String::from_utf8(bytes)
+            .map_err(|error| self.fault(format!("it is not UTF-8: {error}")))?;
+        parse(&text).map_err(|error| self.fault(error))
     }
 
     pub fn fault(&self, cause: impl Display) -> Stop {

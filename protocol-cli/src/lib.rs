@@ -1,6 +1,7 @@
 //! The commands of `moltzap-rpc`, for any protocol declared with `moltzap-protocol`. See [`run`].
 
 mod check;
+mod diff;
 mod input;
 mod outcome;
 mod schema;
@@ -54,6 +55,7 @@ struct Arguments {
 enum Command {
     Schema(schema::Arguments),
     Check(check::Arguments),
+    Diff(diff::Arguments),
     /// Print a shell's completion script
     #[command(after_help = "completions bash > completions.bash")]
     Completions {
@@ -67,6 +69,7 @@ impl Command {
         match self {
             Self::Schema(arguments) => arguments.run::<P>(),
             Self::Check(arguments) => arguments.run::<P>(),
+            Self::Diff(arguments) => arguments.run::<P>(),
             Self::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut definition, program_name(), &mut script);

@@ -23,6 +23,7 @@
 //! | Frames, errors and handlers | [`mod@rpc`] |
 //! | The schema bundle | [`schema`] |
 //! | MoltZap's methods and types | `layers`, `catalog`, `prelude` |
+//! | What a MoltZap server must do | `model` |
 //!
 //! MoltZap's declarations are the default feature `moltzap`. The rest knows nothing of them. The
 //! crate has no sockets, clock, randomness or async runtime.
@@ -56,6 +57,8 @@ pub mod catalog;
 mod handshake;
 #[cfg(feature = "moltzap")]
 pub mod layers;
+#[cfg(feature = "moltzap")]
+pub mod model;
 #[cfg(feature = "moltzap")]
 mod paging;
 

@@ -2,8 +2,13 @@
 
 mod ceilings;
 mod decoding;
+mod diff;
+mod diff_property;
 mod encoding;
+mod exports;
 mod formats;
+mod generators;
+mod model;
 mod schema;
 mod serde_interop;
 mod support;

@@ -3,6 +3,8 @@ use std::path::Path;
 use moltzap_protocol::catalog::Protocol;
 use moltzap_protocol::schema::{self, Bundle};
 use moltzap_protocol::wire::{DateTime, Uri, Uuid, Wire};
+use proptest::strategy::Strategy;
+use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
 use serde_json::Value;
 
 pub const ID: &str = "577aed9d-e39c-4c67-8471-632d65bb279f";
@@ -65,4 +67,70 @@ pub fn assert_current(path: &str, generated: &str) {
     }
     let committed = std::fs::read_to_string(file).unwrap_or_default();
     assert!(committed == generated, "{path} is stale; run the tests with MOLTZAP_UPDATE=1");
+}
+
+/// A bundle whose one method, `m`, has `schema` as its params.
+pub fn bundle_around(schema: &Value, definitions: &Value) -> Bundle {
+    let document = serde_json::json!({
+        "format": 1, "protocolVersion": "1", "layers": [{ "name": "only", "mayUse": [] }],
+        "catalogs": { "server": ["m"] }, "notifications": {}, "errors": [], "definitions": definitions,
+        "methods": { "m": { "layer": "only", "sender": "client", "params": schema, "result": {} } },
+    });
+    document.to_string().parse().unwrap()
+}
+
+/// MoltZap's bundle after `edit`.
+pub fn edited(edit: impl FnOnce(&mut Value)) -> Bundle {
+    let mut document = bundle().as_value().clone();
+    edit(&mut document);
+    document.to_string().parse().unwrap()
+}
+
+/// A validator of the schema at `pointer` in `bundle`.
+pub fn validator_at(bundle: &Bundle, pointer: &str) -> jsonschema::Validator {
+    let schema = bundle.as_value().pointer(pointer).unwrap_or(&Value::Bool(true));
+    validator(
+        &serde_json::json!({ "allOf": [schema], "definitions": bundle.as_value()["definitions"] }),
+    )
+}
+
+/// The diff, with each witness checked by the independent validator.
+pub fn checked_diff(old: &Bundle, new: &Bundle) -> schema::Diff {
+    let diff = schema::diff(old, new);
+    for finding in diff.findings() {
+        for (impact, client) in [(&finding.old_clients, 0), (&finding.new_clients, 1)] {
+            let Some(witness) = &impact.witness else { continue };
+            let takes = |version: usize| {
+                validator_at([old, new][version], &witness.schemas[version])
+                    .is_valid(&witness.value)
+            };
+            let writer = if witness.writer == moltzap_protocol::rpc::Side::Client {
+                client
+            } else {
+                1 - client
+            };
+            assert!(
+                takes(writer) && !takes(1 - writer),
+                "a false witness: {finding:#?}\n{old}\n{new}"
+            );
+        }
+    }
+    diff
+}
+
+/// A seeded runner, so that every run tries the same cases.
+pub fn runner(cases: u32) -> TestRunner {
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::XorShift))
+}
+
+#[track_caller]
+pub fn for_all<S: Strategy>(cases: u32, strategy: S, check: impl Fn(S::Value)) {
+    let outcome = runner(cases).run(&strategy, |value| {
+        check(value);
+        Ok(())
+    });
+    if let Err(failure) = outcome {
+        panic!("{:.3000}", failure.to_string());
+    }
 }

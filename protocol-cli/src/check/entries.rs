@@ -50,7 +50,9 @@ impl Entries {
 
 /// Whether a line looks like the inside of a pretty-printed value, and not like a new entry.
 fn continues(so_far: &str, line: &str) -> bool {
-    let is_entry = ["\"jsonrpc\"", "\"as\""].iter().any(|key| line.contains(key));
+    let has_key =
+        |key: &str| line.split(key).skip(1).any(|after| after.trim_start().starts_with(':'));
+    let is_entry = has_key("\"jsonrpc\"") || has_key("\"as\"") && has_key("\"text\"");
     match line.trim_start().chars().next() {
         Some('{')
             if is_entry

@@ -72,6 +72,9 @@ impl<P: Protocol> Judge<P> {
             Some(members) => self.labelled(&members).unwrap_or_else(|fault| {
                 Judgement::unreadable(format!("invalid capture line: {fault}"))
             }),
+            None if entry.starts_with('[') => Judgement::unreadable(
+                "expected a frame, found an array; there are no batches, and `jq -c '.[]'` turns a list into lines".to_owned(),
+            ),
             None => self.raw(entry),
         }
     }

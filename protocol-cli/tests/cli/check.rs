@@ -83,6 +83,10 @@ fn files_are_taken_as_people_save_them() {
         verdicts(format!("{}\n{}", pretty(PING), pretty(LISTED))),
         ["1 request", "7 reject/result/tasks"]
     );
+    assert_eq!(
+        verdicts(PONG.replace("{\"ts\"", "[\n  {\"text\":\"as\",\"ts\"").replace("}}", "}\n]}")),
+        ["1 success"]
+    );
     let with_items = r#"{"jsonrpc":"2.0","id":"1","result":{"a":[{"b":"}"},[1],2]}}"#;
     assert_eq!(verdicts(pretty(with_items).replace("  ", "")), ["1 success"]);
 }

@@ -1,6 +1,7 @@
 //! The binary, run as a user runs it.
 
 mod check;
+mod diff;
 
 use std::io::{Seek, Write};
 use std::process::Command;

@@ -67,7 +67,6 @@ fn constructor<'a>(view: &View<'a>, variant: &'a Variant, name: &Ident) -> Token
         #[doc = #docs]
         #(#[#deprecated])*
         #[must_use]
-        #[allow(non_snake_case)]
         pub fn #name(#(#parameters),*) -> Self { #value }
     }
 }

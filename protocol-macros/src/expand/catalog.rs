@@ -30,6 +30,7 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
     let callers = members.iter().map(|member| &member.caller);
     let docs =
         members.iter().map(|member| format!("{}, with its params.", code(&member.method.value())));
+    let listed_callers = catalog.callers();
     let indices = (0..).map(Literal::usize_unsuffixed);
 
     // None or one, so that each line about the base can be a repetition.
@@ -58,6 +59,7 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
         impl __rt::Catalog for #name {
             const INFO: &'static __rt::CatalogInfo = &__rt::CatalogInfo::new(
                 #bundle_name,
+                &[#(#listed_callers),*],
                 &[#(<#markers as __rt::Declared>::INFO.sent_by(#callers)),*],
                 #base_info,
             );

@@ -33,7 +33,8 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
             );
             let (errors, errors_docs) =
                 (suffixed(name, "Errors"), format!("How {shown} can fail."));
-            let attributes = quote_spanned!(span=> #[doc = #errors_docs] #[non_exhaustive] #quiet);
+            let others = &head.attributes.others;
+            let attributes = quote_spanned!(span=> #[doc = #errors_docs] #[non_exhaustive] #quiet #(#[#others])*);
             let union = error::union(root, &errors, &attributes, &call.errors, None);
             let checks = call.errors.iter().enumerate().map(|(index, listed)| {
                 root.check(

@@ -73,7 +73,7 @@ impl Root {
         let (runtime, quiet) = (self.runtime(), self.quiet());
         quote_spanned! {self.span=>
             #quiet
-            #[allow(deprecated, unused_imports, unreachable_code, unused_variables)]
+            #[allow(deprecated, non_snake_case, unused_imports, unreachable_code, unused_variables)]
             const _: () = {
                 use #runtime as __rt;
                 #impls

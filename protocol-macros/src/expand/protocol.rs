@@ -18,7 +18,7 @@ pub fn block(Block { items, headers }: &Block) -> TokenStream {
         #items
         #[doc(hidden)]
         #[allow(unused, clippy::all, clippy::pedantic, clippy::nursery)]
-        pub(crate) mod __declare_block {
+        pub(crate) mod __needs_a_declare_block {
             macro_rules! __lines {
                 ([$($next:tt)*] $($rest:tt)*) => { $($next)*! { $($rest)* { #(#headers)* } } };
             }
@@ -32,7 +32,7 @@ pub fn gather(root: &Root, input: TokenStream) -> TokenStream {
     let modules = Protocol::modules(input.clone());
     let callbacks = modules.iter().map(|module| {
         let (_, span) = first_and_last(module.to_token_stream());
-        quote_spanned!(span=> #module::__declare_block::__lines)
+        quote_spanned!(span=> #module::__needs_a_declare_block::__lines)
     });
     let mut chain = callbacks.chain([quote!(#krate::__private::macros::assemble)]);
     let first = chain.next();
@@ -193,5 +193,16 @@ fn extension_checks(root: &Root, protocol: &Protocol, base: &TokenStream) -> Tok
         let name = &protocol.catalogs[index].name;
         quote_spanned!(span=> const _: () = <#module::#name as __rt::Wraps<#base::ClientCall>>::HOLDS;)
     });
-    methods.chain(errors).chain(wraps).collect()
+    let callers = protocol.catalogs.iter().flat_map(|it| {
+        let base = catalog::base(root, protocol, it);
+        it.client_callers.iter().map(move |caller| {
+            let name = caller.to_string();
+            root.check(
+                "known_caller",
+                caller,
+                &quote_spanned!(span=> <#base as __rt::Catalog>::INFO, #name),
+            )
+        })
+    });
+    methods.chain(errors).chain(wraps).chain(callers).collect()
 }

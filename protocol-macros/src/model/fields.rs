@@ -74,7 +74,7 @@ fn field(piece: Piece, report: &mut Report) -> Option<Field> {
         [TokenTree::Ident(public), rest @ ..]
             if public == "pub" && matches!(rest.first(), Some(TokenTree::Ident(_))) =>
         {
-            report.error(public, "fields are always public; remove `pub`");
+            // Fields are public anyway.
             rest
         }
         all => all,

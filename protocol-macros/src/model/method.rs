@@ -64,6 +64,7 @@ impl Payload {
                 Some(braces) => braces.stream(),
                 None => {
                     head.attributes = head.attributes.restrict(Takes::DocsOnly, report);
+                    head.attributes.others.extend(owner.attributes.others.iter().cloned());
                     return Self::Named(head, value.into_type());
                 }
             },

@@ -34,6 +34,8 @@ pub struct Catalog {
     pub attributes: Attributes,
     pub name: Ident,
     pub holds: Holds,
+    /// The clients among its callers, as they were written.
+    pub client_callers: Vec<Ident>,
 }
 
 #[derive(PartialEq)]
@@ -363,7 +365,12 @@ fn catalog(piece: Piece, report: &mut Report) -> Option<Catalog> {
         if word != "notifications" {
             report.error(word, format!("{expected}; did you mean `notifications`?"));
         }
-        return Some(Catalog { attributes, name, holds: Holds::Notifications });
+        return Some(Catalog {
+            attributes,
+            name,
+            holds: Holds::Notifications,
+            client_callers: Vec::new(),
+        });
     }
     let value =
         Value { key: name.clone(), attributes: Attributes::default(), tokens: rest.to_vec() };
@@ -374,15 +381,18 @@ fn catalog(piece: Piece, report: &mut Report) -> Option<Catalog> {
             [TokenTree::Ident(caller)] if caller == SERVER && pieces.len() > 1 => {
                 report.error(caller, "the server's calls go the other way; give them a catalog of their own: `Callback = [server]`");
             }
-            [TokenTree::Ident(caller)] => callers.push(caller.to_string()),
+            [TokenTree::Ident(caller)] => callers.push(caller.clone()),
             other => report.error(stream(other), "a caller is a single name, such as `agent`"),
         }
     }
     if pieces.is_empty() {
         report.error(&value, "a catalog needs at least one caller, as in `[agent]`");
     }
-    let holds = if callers == [SERVER] { Holds::ServerCalls } else { Holds::ClientCalls(callers) };
-    Some(Catalog { attributes, name, holds })
+    let holds = match callers.pop_if(|caller| caller == SERVER) {
+        Some(_) => Holds::ServerCalls,
+        None => Holds::ClientCalls(callers.iter().map(Ident::to_string).collect()),
+    };
+    Some(Catalog { attributes, name, holds, client_callers: callers })
 }
 
 /// The catalog that a server decodes with: of those with every client caller, `Server` or the last.

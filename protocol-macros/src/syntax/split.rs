@@ -32,6 +32,9 @@ pub fn split(input: TokenStream, separator: Option<char>, report: &mut Report) -
                     "nothing follows this attribute or doc comment; remove it",
                 );
             }
+            (_, Some(next)) if is_punct(next, ';') => {
+                report.error(next, "a list is separated by commas; write `,`")
+            }
             (None, comma) => report.error(comma, "nothing stands before this comma; remove it"),
             (Some(last), Some(next))
                 if !is_punct(next, ',') && !separator.is_some_and(|c| is_punct(last, c)) =>
@@ -44,7 +47,7 @@ pub fn split(input: TokenStream, separator: Option<char>, report: &mut Report) -
             pieces.push(Piece { attributes, tokens: element.to_vec() });
         }
         rest = match after {
-            [comma, after @ ..] if is_punct(comma, ',') => after,
+            [comma, after @ ..] if is_punct(comma, ',') || is_punct(comma, ';') => after,
             _ => after,
         };
     }
@@ -74,13 +77,16 @@ fn element_length(tokens: &[TokenTree], separator: Option<char>) -> usize {
             _ => false,
         }
     };
+    let visibility =
+        usize::from(matches!(tokens.first(), Some(TokenTree::Ident(it)) if it == "pub"));
     let mut depth = 0_usize;
     for (at, token) in tokens.iter().enumerate() {
         match token {
             TokenTree::Punct(punct) if punct.as_char() == '<' => depth += 1,
             TokenTree::Punct(punct) if punct.as_char() == '>' => depth = depth.saturating_sub(1),
             _ if is_punct(token, ',') && (depth == 0 || begins_element(at + 1)) => return at,
-            _ if at > 0 && depth == 0 && begins_element(at) => return at,
+            _ if is_punct(token, ';') && depth == 0 => return at,
+            _ if at > visibility && depth == 0 && begins_element(at) => return at,
             _ => {}
         }
     }

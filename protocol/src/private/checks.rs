@@ -211,6 +211,29 @@ const fn strip<'a>(mut text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     Some(text)
 }
 
+/// An extension adds methods for its base's callers.
+#[track_caller]
+pub const fn known_caller(base: &CatalogInfo, caller: &str) {
+    let mut pieces = [const { Text("") }; 32];
+    let mut index = 0;
+    while index < base.callers.len() {
+        if same(base.callers[index], caller) {
+            return;
+        }
+        if 4 + 2 * index < pieces.len() {
+            pieces[3 + 2 * index] = Text(if index == 0 { "" } else { ", " });
+            pieces[4 + 2 * index] = Text(base.callers[index]);
+        }
+        index += 1;
+    }
+    if let Some(base) = base.base {
+        return known_caller(base, caller);
+    }
+    pieces[0] = Text("the catalog that this extends has no caller `");
+    (pieces[1], pieces[2]) = (Text(caller), Text("`; write one of its own: "));
+    fail(&pieces);
+}
+
 /// An extension may not declare a name that its base has.
 #[track_caller]
 pub const fn new_method(base: &ProtocolInfo, name: &str) {

@@ -23,6 +23,7 @@ pub use self::field::{Field, Hole};
 pub use self::impls::{clone_errors, debug_errors};
 pub use crate::rpc::error::Seal;
 pub use crate::rpc::*;
+pub use crate::schema::draft07::matching::matching;
 pub use crate::schema::interop::{is_inline, json_schema, schema_id, schema_name};
 pub use crate::wire::bridge::{deserialize, serialize};
 pub use crate::wire::json::members::{Members, choice, choice_index, required};

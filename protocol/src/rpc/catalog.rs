@@ -86,6 +86,7 @@ pub trait Protocol: Send + Sync + 'static {
 #[derive(Debug)]
 pub struct CatalogInfo {
     name: &'static str,
+    pub(crate) callers: &'static [&'static str],
     /// Sorted by name.
     pub(crate) own: &'static [MethodInfo],
     pub(crate) base: Option<&'static CatalogInfo>,
@@ -95,10 +96,11 @@ impl CatalogInfo {
     #[doc(hidden)]
     pub const fn new(
         name: &'static str,
+        callers: &'static [&'static str],
         own: &'static [MethodInfo],
         base: Option<&'static Self>,
     ) -> Self {
-        Self { name, own, base }
+        Self { name, callers, own, base }
     }
 
     /// Its name in the bundle.
@@ -218,7 +220,7 @@ impl ProtocolInfo {
 pub enum Never {}
 
 impl Catalog for Never {
-    const INFO: &'static CatalogInfo = &CatalogInfo::new("never", &[], None);
+    const INFO: &'static CatalogInfo = &CatalogInfo::new("never", &[], &[], None);
 
     fn info(&self) -> &'static MethodInfo {
         match *self {}

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 
 use super::bundle::{Bundle, BundleError, ErrorEntry, FORMAT, LayerEntry, MethodEntry, referent};
+use super::draft07::{Holds, holds};
 use crate::rpc::Side;
 use crate::wire::invalid::{Cause, pointer_segment, quote};
 use crate::wire::{JsonValue, Wire};
@@ -317,6 +318,7 @@ impl<'a> Place<'a> {
             let types = ["null", "boolean", "integer", "number", "string", "array", "object"];
             types.iter().any(|known| name == known)
         };
+        let holds = holds(keyword, self.value);
         match (keyword, self.value) {
             ("$ref", _) => match referent(&self.text()?) {
                 Some(name) if definitions.contains_key(&name) => Ok(()),
@@ -324,21 +326,17 @@ impl<'a> Place<'a> {
                     .fault(format!("dangling reference: there is no definition {}", quote(&name)))),
                 None => Err(self.mismatch("a reference of the form #/definitions/Name")),
             },
-            ("properties" | "patternProperties" | "definitions", _) => {
-                self.entries()?.iter().try_for_each(|(_, place)| schema(place))
+            _ if holds == Holds::Schema => schema(self),
+            _ if holds == Holds::Schemas => self.items()?.iter().try_for_each(schema),
+            _ if holds == Holds::NamedSchemas => {
+                self.entries()?.iter().try_for_each(|(_, place)| {
+                    if keyword == "dependencies" && place.value.is_array() {
+                        Ok(())
+                    } else {
+                        schema(place)
+                    }
+                })
             }
-            ("dependencies", _) => {
-                let entries = self.entries()?;
-                entries
-                    .iter()
-                    .filter(|(_, it)| !it.value.is_array())
-                    .try_for_each(|(_, it)| schema(it))
-            }
-            ("allOf" | "anyOf" | "oneOf", _) | ("items", Value::Array(_)) => {
-                self.items()?.iter().try_for_each(schema)
-            }
-            ("items" | "additionalItems" | "additionalProperties" | "propertyNames", _)
-            | ("contains" | "not" | "if" | "then" | "else", _) => schema(self),
             ("type", Value::Array(names)) => {
                 expect(names.iter().all(is_type), "names of JSON types")
             }

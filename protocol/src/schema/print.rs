@@ -34,3 +34,10 @@ fn print(value: &Value, first: &[&str], line_break: &str, text: &mut String) {
     }
     text.push(close);
 }
+
+/// `value` on one line, with sorted keys.
+pub(super) fn compact(value: &Value) -> String {
+    let mut sorted = value.clone();
+    sorted.sort_all_objects();
+    sorted.to_string()
+}

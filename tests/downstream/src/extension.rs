@@ -68,7 +68,10 @@ mod tests {
     fn the_bundle_has_both() {
         let bundle = Bundle::of::<Protocol>().unwrap();
         let size = |pointer| bundle.as_value().pointer(pointer).unwrap().as_array().unwrap().len();
-        assert_eq!(bundle.protocol_version(), rpckit::PROTOCOL_VERSION);
+        assert_eq!(
+            (bundle.protocol_version(), size("/catalogs/taskMaster")),
+            (rpckit::PROTOCOL_VERSION, 33)
+        );
         assert_eq!(
             [
                 size("/catalogs/server"),

@@ -13,6 +13,10 @@ const EXPECTED: &str = "a date-time such as 2026-05-29T10:00:00Z";
 const NANOS_PER_MILLI: i128 = 1_000_000;
 const NANOS_PER_SECOND: i128 = 1_000_000_000;
 
+/// The years 0000 to 9999, in nanoseconds from 1970.
+const YEARS: std::ops::RangeInclusive<i128> =
+    -62_167_219_200 * NANOS_PER_SECOND..=253_402_300_800 * NANOS_PER_SECOND - 1;
+
 /// A moment as RFC 3339 text, which is written back as it was read.
 ///
 /// A space as the separator and the zones `+05` and `+0530` are taken too. Two values are equal if
@@ -57,21 +61,28 @@ impl DateTime {
         &self.0
     }
 
-    /// Three digits of fraction, as JavaScript writes, or nine where three would lose some.
+    /// As [`Self::from_unix_millis`], with a time outside those years taken as the nearest within.
+    pub fn saturating_from_unix_millis(millis: i64) -> Self {
+        Self::written((i128::from(millis) * NANOS_PER_MILLI).clamp(*YEARS.start(), *YEARS.end()))
+    }
+
     fn from_unix_nanos(nanos: i128) -> Result<Self, Invalid> {
-        let utc = UtcDateTime::from_unix_timestamp_nanos(nanos).ok();
-        let Some(utc) = utc.filter(|utc| (0..=9999).contains(&utc.year())) else {
-            return Err(Invalid::new("a time in the years 0000 to 9999", "one outside them"));
-        };
-        let (year, month, day) = (utc.year(), u8::from(utc.month()), utc.day());
-        let (hour, minute, second) = utc.as_hms();
+        let outside = || Invalid::new("a time in the years 0000 to 9999", "one outside them");
+        YEARS.contains(&nanos).then(|| Self::written(nanos)).ok_or_else(outside)
+    }
+
+    /// Three digits of fraction, as JavaScript writes, or nine where three would lose some.
+    fn written(nanos: i128) -> Self {
+        let utc = UtcDateTime::from_unix_timestamp_nanos(nanos).unwrap_or(UtcDateTime::UNIX_EPOCH);
+        let (year, month, day) = utc.to_calendar_date();
+        let (month, (hour, minute, second)) = (u8::from(month), utc.as_hms());
         let (fraction, digits) = match nanos % NANOS_PER_MILLI {
             0 => (utc.millisecond().into(), 3),
             _ => (utc.nanosecond(), 9),
         };
-        Ok(Self(format_compact!(
+        Self(format_compact!(
             "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}.{fraction:0digits$}Z"
-        )))
+        ))
     }
 
     fn unix_nanos(&self) -> i128 {

@@ -2,10 +2,12 @@
 
 use regex_lite::Regex;
 
-/// What `\s` stands for in JavaScript. The regex crate knows only the ASCII ones.
+/// What `\s` stands for in JavaScript.
 const SPACES: &str = r"\t-\r \u00a0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff";
 
-/// `source` with `.`, `\s` and `\S` spelt out, so that Rust's engines read it as JavaScript does.
+const WORD: &str = "0-9A-Za-z_";
+
+/// `source` with `.` and the classes such as `\s` spelt out, so that Rust's engines read it as JavaScript does.
 pub fn portable_pattern(source: &str) -> String {
     let mut spelt = String::new();
     let mut in_class = false;
@@ -13,6 +15,12 @@ pub fn portable_pattern(source: &str) -> String {
     while let Some(c) = chars.next() {
         match (c, in_class) {
             ('\\', _) => match (chars.next(), in_class) {
+                (Some('d'), true) => spelt.push_str("0-9"),
+                (Some('d'), false) => spelt.push_str("[0-9]"),
+                (Some('D'), false) => spelt.push_str("[^0-9]"),
+                (Some('w'), true) => spelt.push_str(WORD),
+                (Some('w'), false) => spelt.extend(["[", WORD, "]"]),
+                (Some('W'), false) => spelt.extend(["[^", WORD, "]"]),
                 (Some('s'), true) => spelt.push_str(SPACES),
                 (Some('s'), false) => spelt.extend(["[", SPACES, "]"]),
                 (Some('S'), false) => spelt.extend(["[^", SPACES, "]"]),

@@ -1,0 +1,154 @@
+//! All that a server knows. Each subject's file has its records; here are the tables.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::agents::{AgentRecord, UserRecord};
+use super::apps::AppRecord;
+use super::callbacks::Pending;
+use super::connections::Connection;
+use super::contacts::ContactRecord;
+use super::conversations::ConversationRecord;
+use super::leases::Lease;
+use super::step::{Timer, TimerKey};
+use super::tasks::TaskRecord;
+use super::{CallbackId, Config, ConnectionId, StoredMessage};
+use crate::catalog::Notification;
+use crate::layers::app::{DispatchId, LeaseRecord};
+use crate::layers::identity::{
+    AgentCard, AgentId, AgentKey, AgentName, ContactId, IssuedClaimToken, UserId,
+};
+use crate::layers::network::SessionToken;
+use crate::layers::task::{Conversation, ConversationId, LeaseId, MessageId, Task, TaskId};
+use crate::rpc::RequestId;
+use crate::wire::Int;
+
+crate::brand! {
+    /// Counts calls: each one, even one that fails, adds 1.
+    layer = crate::wire::layer::Primitive, name = LogicalTick, base = Int<0>
+}
+
+impl Default for LogicalTick {
+    fn default() -> Self {
+        Self::new(Int::of::<0>())
+    }
+}
+
+/// The state of a server. The default is the initial one: tick 0, and nothing stored.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct ReferenceState {
+    pub(super) config: Config,
+    pub(super) tick: LogicalTick,
+    pub(super) now: i64,
+    pub(super) timers: BTreeMap<TimerKey, Timer>,
+    pub(super) timers_set: u64,
+
+    pub(super) agents: BTreeMap<AgentId, AgentRecord>,
+    pub(super) names: BTreeMap<AgentName, AgentId>,
+    pub(super) keys: BTreeMap<AgentKey, AgentId>,
+    pub(super) claim_tokens: BTreeMap<IssuedClaimToken, AgentId>,
+    pub(super) sessions: BTreeMap<SessionToken, AgentId>,
+    pub(super) users: BTreeMap<UserId, UserRecord>,
+    pub(super) contacts: BTreeMap<ContactId, ContactRecord>,
+    pub(super) connections: BTreeMap<ConnectionId, Connection>,
+
+    pub(super) tasks: BTreeMap<TaskId, TaskRecord>,
+    pub(super) conversations: BTreeMap<ConversationId, ConversationRecord>,
+    pub(super) message_homes: BTreeMap<MessageId, ConversationId>,
+    pub(super) last_sequence: i64,
+
+    pub(super) apps: BTreeMap<String, AppRecord>,
+    pub(super) callbacks: BTreeMap<CallbackId, Pending>,
+    pub(super) leases: BTreeMap<LeaseId, Lease>,
+    pub(super) dispatches: BTreeMap<DispatchId, LeaseId>,
+
+    pub(super) pending_events: BTreeMap<AgentId, Vec<Arc<Notification>>>,
+    pub(super) seen_ids: BTreeSet<RequestId>,
+}
+
+impl ReferenceState {
+    /// The initial state of a server with these settings.
+    pub fn new(config: Config) -> Self {
+        Self { config, ..Self::default() }
+    }
+
+    /// The number of calls so far.
+    pub const fn tick(&self) -> LogicalTick {
+        self.tick
+    }
+
+    /// Every agent, by id.
+    pub fn agents(&self) -> impl Iterator<Item = &AgentCard> {
+        self.agents.values().map(|agent| &agent.card)
+    }
+
+    /// One agent.
+    pub fn agent(&self, id: AgentId) -> Option<&AgentCard> {
+        self.agents.get(&id).map(|agent| &agent.card)
+    }
+
+    /// Every open connection, with its agent if it has logged in.
+    pub fn connections(&self) -> impl ExactSizeIterator<Item = (ConnectionId, Option<AgentId>)> {
+        self.connections.iter().map(|(id, connection)| (*id, connection.agent))
+    }
+
+    /// The connection that serves an app now.
+    pub fn task_master(&self, app_id: &str) -> Option<ConnectionId> {
+        self.apps.get(app_id)?.master
+    }
+
+    /// Every task, by id.
+    pub fn tasks(&self) -> impl Iterator<Item = &Task> {
+        self.tasks.values().map(|record| &record.task)
+    }
+
+    /// A task's participants, by id.
+    pub fn participants(&self, task: TaskId) -> impl Iterator<Item = AgentId> {
+        self.tasks.get(&task).into_iter().flat_map(|record| &record.participants).copied()
+    }
+
+    /// Every conversation, by id, with its task.
+    pub fn conversations(&self) -> impl Iterator<Item = (TaskId, &Conversation)> {
+        self.conversations.values().map(|record| (record.task, &record.conversation))
+    }
+
+    /// A conversation's members, by id.
+    pub fn members(&self, conversation: ConversationId) -> impl Iterator<Item = AgentId> {
+        self.conversations
+            .get(&conversation)
+            .into_iter()
+            .flat_map(|record| &record.members)
+            .copied()
+    }
+
+    /// A conversation's messages in the order of their storing, whatever their verdicts.
+    pub fn messages(&self, conversation: ConversationId) -> &[StoredMessage] {
+        self.conversations.get(&conversation).map_or(&[], |record| &record.messages)
+    }
+
+    /// Every lease that has not been forgotten, by id.
+    pub fn leases(&self) -> impl Iterator<Item = &LeaseRecord> {
+        self.leases.values().map(|lease| &lease.record)
+    }
+
+    /// The notifications that went to an agent since the last drain, each once however many of
+    /// its connections got it.
+    pub fn pending_events(&self, agent: AgentId) -> &[Arc<Notification>] {
+        self.pending_events.get(&agent).map_or(&[], Vec::as_slice)
+    }
+
+    /// Takes every agent's pending events.
+    pub fn drain_pending_events(&mut self) -> BTreeMap<AgentId, Vec<Arc<Notification>>> {
+        std::mem::take(&mut self.pending_events)
+    }
+
+    /// The ids of the requests since the last drain. Nothing stops one from being used again.
+    pub const fn seen_request_ids(&self) -> &BTreeSet<RequestId> {
+        &self.seen_ids
+    }
+
+    /// Takes the ids that have been seen.
+    pub fn drain_seen_request_ids(&mut self) -> BTreeSet<RequestId> {
+        std::mem::take(&mut self.seen_ids)
+    }
+}

@@ -1,0 +1,6 @@
+//! The reference model.
+
+mod corrections;
+mod properties;
+mod scenarios;
+mod story;
