@@ -4,6 +4,8 @@ mod codec;
 mod compile;
 mod diff;
 mod model;
+mod net;
+mod sockets;
 mod timing;
 
 use std::path::PathBuf;
@@ -26,6 +28,13 @@ enum Benchmark {
     Diff,
     /// The reference model
     Model,
+    /// Calls over loopback and idle memory, against jsonrpsee
+    Net,
+    /// Bare echoes with two WebSocket libraries
+    Sockets,
+    /// One server of `net`, in a process of its own
+    #[command(hide = true)]
+    IdleServer { library: net::Library },
 }
 
 fn main() -> anyhow::Result<()> {
@@ -34,5 +43,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Compile => compile::run(),
         Benchmark::Diff => diff::run(),
         Benchmark::Model => model::run(),
+        Benchmark::Net => tokio::runtime::Runtime::new()?.block_on(net::run()),
+        Benchmark::Sockets => tokio::runtime::Runtime::new()?.block_on(sockets::run()),
+        Benchmark::IdleServer { library } => tokio::runtime::Runtime::new()?.block_on(net::idle_server(library)),
     }
 }

@@ -1,19 +1,28 @@
 //! The commands of `moltzap-rpc`, for any protocol declared with `moltzap-protocol`. See [`run`].
 
+mod call;
 mod check;
 mod diff;
 mod input;
+#[cfg(feature = "moltzap")]
+mod moltzap;
 mod outcome;
+mod runtime;
 mod schema;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use moltzap_protocol::rpc::Protocol;
+use clap::Subcommand;
+use moltzap_protocol::rpc::{Caller, Protocol};
+use moltzap_protocol_net::Client;
+
+#[cfg(feature = "moltzap")]
+#[doc(hidden)]
+pub use moltzap::run_moltzap;
 
 use crate::outcome::{Outcome, Verdict};
 
-/// Runs the command line for the protocol `P`. This is a whole `main`:
+/// Runs `schema`, `check`, `diff`, `call` or `completions` for the protocol `P`. This is a whole `main`:
 ///
 /// ```no_run
 /// # moltzap_protocol::protocol! { modules = [], catalogs = { Server = [client] } }
@@ -23,12 +32,29 @@ use crate::outcome::{Outcome, Verdict};
 /// ```
 ///
 /// The exit code is 0 if all is well, 1 if the command found a fault, and 2 if it could not run.
-pub fn run<P: Protocol>() -> ExitCode {
-    let about = format!("Tools for {} {}", P::INFO.name(), P::VERSION);
-    let mut definition =
-        Arguments::command().name(program_name()).about(about).mut_subcommands(with_examples);
-    let arguments = Arguments::from_arg_matches(&definition.get_matches_mut());
-    outcome::exit_code(arguments.unwrap_or_else(|error| error.exit()).command.run::<P>(definition))
+pub fn run<P: Protocol<ClientCall: Caller>>() -> ExitCode {
+    #[derive(Subcommand)]
+    enum Command {
+        #[command(flatten)]
+        Common(Common),
+        Call(call::Arguments),
+    }
+    main::<P, Command>(|command, definition| match command {
+        Command::Common(command) => command.run::<P>(definition),
+        Command::Call(arguments) => arguments.run(Client::<P::ClientCall>::builder()),
+    })
+}
+
+fn main<P: Protocol, C: Subcommand>(run: impl FnOnce(C, clap::Command) -> Outcome) -> ExitCode {
+    let mut definition = C::augment_subcommands(clap::Command::new(program_name()))
+        .about(format!("Tools for {} {}", P::INFO.name(), P::VERSION))
+        .version(env!("CARGO_PKG_VERSION"))
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .mut_subcommands(with_examples);
+    let command =
+        C::from_arg_matches(&definition.get_matches_mut()).unwrap_or_else(|error| error.exit());
+    outcome::exit_code(run(command, definition))
 }
 
 /// A command's `after_help` is its examples, a line each, without the program's name.
@@ -44,15 +70,8 @@ fn program_name() -> String {
     path.file_stem().unwrap_or("rpc".as_ref()).to_string_lossy().into_owned()
 }
 
-#[derive(Parser)]
-#[command(version)]
-struct Arguments {
-    #[command(subcommand)]
-    command: Command,
-}
-
 #[derive(Subcommand)]
-enum Command {
+enum Common {
     Schema(schema::Arguments),
     Check(check::Arguments),
     Diff(diff::Arguments),
@@ -64,7 +83,7 @@ enum Command {
     },
 }
 
-impl Command {
+impl Common {
     fn run<P: Protocol>(self, mut definition: clap::Command) -> Outcome {
         match self {
             Self::Schema(arguments) => arguments.run::<P>(),

@@ -1,5 +1,5 @@
 //! `moltzap-rpc`: the tools for the MoltZap protocol.
 
 fn main() -> std::process::ExitCode {
-    moltzap_protocol_cli::run::<moltzap_protocol::catalog::Protocol>()
+    moltzap_protocol_cli::run_moltzap()
 }

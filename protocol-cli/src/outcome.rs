@@ -41,10 +41,14 @@ pub fn print(text: impl Display) -> Result<(), Stop> {
     })
 }
 
+pub fn complain(cause: impl Display) {
+    // With stderr gone too, the exit code is all that is left to say it.
+    let _ = writeln!(io::stderr(), "error: {cause}");
+}
+
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     if let Err(Stop::Because(cause)) = &outcome {
-        // With stderr gone too, the exit code is all that is left to say it.
-        let _ = writeln!(io::stderr(), "error: {cause}");
+        complain(cause);
     }
     ExitCode::from(match outcome {
         Ok(Verdict::Good) => 0,

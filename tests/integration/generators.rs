@@ -117,7 +117,7 @@ fn near_misses_of_every_kind_are_refused_in_frames() {
         assert_eq!(refusal.path(), format!("/params{}", miss.path));
         seen.borrow_mut().insert(miss.fault);
     });
-    assert_eq!(seen.borrow().len(), 15, "{seen:?}");
+    assert_eq!(seen.borrow().len(), 14, "{seen:?}");
 }
 
 /// The simplest value that `strategy` gives for which `holds`.
@@ -151,9 +151,9 @@ fn values_reach_their_bounds_and_shrink() {
         [false; 10]
     );
     assert_eq!(
-        simplest(near_miss(TaskListParams::SHAPE), |miss| miss.fault == "too small")
+        simplest(near_miss(<Vec<ListLimit>>::SHAPE), |miss| miss.fault == "too small")
             .json
             .to_string(),
-        r#"{"limit":0}"#
+        "[0]"
     );
 }

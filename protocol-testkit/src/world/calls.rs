@@ -22,7 +22,7 @@ impl Planner<'_, '_> {
             45..57 => self.about_lease()?,
             57..77 => self.as_task_master()?,
             77..86 => self.about_contacts()?,
-            _ => (self.connection()?, self.by_anyone()?),
+            _ => self.connection().and_then(|from| Some((from, self.by_anyone(from)?)))?,
         };
         Some(Action::Call(from, call))
     }
@@ -76,14 +76,19 @@ impl Planner<'_, '_> {
     }
 
     /// Mostly one that `method` gave. One of another list is tried only where that is specified.
-    fn cursor(&mut self, method: &str) -> Option<String> {
+    fn cursor(&mut self, asker: ConnectionId, method: &str) -> Option<String> {
         let is_fair = |from: &str| from == method || method == "task/conversation/list";
-        let given =
-            Vec::from_iter(self.world.known.cursors.iter().filter(|(from, _)| is_fair(from)));
+        let given = Vec::from_iter(
+            self.world
+                .known
+                .cursors
+                .iter()
+                .filter(|(told, from, _)| *told == asker && is_fair(from)),
+        );
         match self.tape.below(10) {
             ..4 => None,
             9 => Some("not a cursor".into()),
-            _ => self.recent(&given).map(|(_, cursor)| cursor.clone()),
+            _ => self.recent(&given).map(|(.., cursor)| cursor.clone()),
         }
     }
 
@@ -244,7 +249,7 @@ impl Planner<'_, '_> {
                 from,
                 Server::ContactsList(ContactsListParams {
                     limit: self.limit(),
-                    cursor: self.cursor("contacts/list").map(ListCursor::new),
+                    cursor: self.cursor(from, "contacts/list").map(ListCursor::new),
                 }),
             ),
             _ => (
@@ -257,7 +262,7 @@ impl Planner<'_, '_> {
         })
     }
 
-    fn by_anyone(&mut self) -> Option<Server> {
+    fn by_anyone(&mut self, from: ConnectionId) -> Option<Server> {
         Some(match self.tape.below(20) {
             0 => Server::NetworkPing(NetworkPingParams::new()),
             1..6 => Server::PresenceSubscribe(PresenceSubscribeParams::new(
@@ -275,15 +280,15 @@ impl Planner<'_, '_> {
             }
             10 | 11 => Server::AgentsList(AgentsListParams {
                 limit: self.limit(),
-                cursor: self.cursor("agents/list").map(ListCursor::new),
+                cursor: self.cursor(from, "agents/list").map(ListCursor::new),
             }),
             12..15 => Server::TaskList(TaskListParams {
                 limit: self.limit(),
-                cursor: self.cursor("task/list").map(ListCursor::new),
+                cursor: self.cursor(from, "task/list").map(ListCursor::new),
             }),
             15..18 => Server::TaskConversationList(TaskConversationListParams {
                 limit: self.limit(),
-                cursor: self.cursor("task/conversation/list"),
+                cursor: self.cursor(from, "task/conversation/list"),
             }),
             18 => match self.tape.below(4) {
                 ..2 => World::manifest(self.world.made_up::<AppId>(1), BRIEF_MILLIS),

@@ -17,7 +17,7 @@
 //! ```
 
 mod calls;
-mod plan;
+pub(crate) mod plan;
 
 use std::collections::BTreeMap;
 
@@ -103,14 +103,20 @@ pub struct World {
     pub(crate) is_remote: bool,
     pub(crate) agents: Vec<AgentsRegisterResult>,
     pub(crate) connections_opened: u64,
-    pub(crate) callbacks: BTreeMap<CallbackId, (ConnectionId, TaskCallback)>,
-    known: plan::Known,
+    /// Each open callback, with its connection and the step that made it.
+    pub(crate) callbacks: BTreeMap<CallbackId, (ConnectionId, TaskCallback, u64)>,
+    pub(crate) known: plan::Known,
 }
 
 impl World {
     /// A world whose server has these settings.
     pub fn new(config: Config) -> Self {
         Self { state: ReferenceState::new(config), ..Self::default() }
+    }
+
+    /// A world that stands for a server elsewhere, which others may be using too.
+    pub(crate) fn remote(salt: u64) -> Self {
+        Self { salt, is_remote: true, ..Self::default() }
     }
 
     /// The model's state.
@@ -131,6 +137,11 @@ impl World {
     /// Gives `action` to the model.
     pub fn apply(&mut self, action: &Action) -> Played {
         self.apply_with(action, self.fresh_ids())
+    }
+
+    /// Takes `other`'s count of steps, so that its next step is given the same ids and secrets.
+    pub(crate) fn follow(&mut self, other: &Self) {
+        (self.steps, self.elapsed) = (other.steps, other.elapsed);
     }
 
     pub(crate) fn fresh_ids(&self) -> [Uuid; 2] {
@@ -172,7 +183,7 @@ impl World {
         for event in &effects.events {
             match &event.sent {
                 Sent::Callback(id, call) => {
-                    drop(self.callbacks.insert(*id, (event.to, (**call).clone())))
+                    drop(self.callbacks.insert(*id, (event.to, (**call).clone(), self.steps)))
                 }
                 Sent::Reply { status, .. } => self.known.learn(event.to, status),
                 Sent::Notification(_) => {}

@@ -22,13 +22,13 @@ pub(crate) const PATIENT_MILLIS: i64 = 600_000;
 /// What clients have been told, oldest first. Plans use only this and not the state's own order,
 /// which follows the ids, so that a sequence means the same whichever ids it is given.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Known {
-    pub(super) tasks: Vec<(TaskId, String)>,
-    pub(super) conversations: Vec<ConversationId>,
-    pub(super) contacts: Vec<Contact>,
-    pub(super) leases: Vec<(ConnectionId, DispatchRequestResult)>,
-    /// Each with the method that gave it.
-    pub(super) cursors: Vec<(&'static str, String)>,
+pub(crate) struct Known {
+    pub(crate) tasks: Vec<(TaskId, String)>,
+    pub(crate) conversations: Vec<ConversationId>,
+    pub(crate) contacts: Vec<Contact>,
+    pub(crate) leases: Vec<(ConnectionId, DispatchRequestResult)>,
+    /// Each with the connection that was given it, and the method that gave it.
+    pub(crate) cursors: Vec<(ConnectionId, &'static str, String)>,
 }
 
 impl Known {
@@ -52,7 +52,9 @@ impl Known {
             ),
         ];
         self.cursors.extend(
-            cursors.into_iter().filter_map(|(method, cursor)| Some((method, cursor?.clone()))),
+            cursors
+                .into_iter()
+                .filter_map(|(method, cursor)| Some((told, method, cursor?.clone()))),
         );
     }
 }
@@ -195,7 +197,7 @@ impl Planner<'_, '_> {
 
     fn answer(&mut self) -> Option<Action> {
         let pending = Vec::from_iter(&self.world.callbacks);
-        let &(id, (to, callback)) = self.tape.pick(&pending)?;
+        let &(id, (to, callback, _)) = self.tape.pick(&pending)?;
         let (roll, reason) = (self.tape.below(20), self.tape.one_of([None, Some("No".to_owned())]));
         let result = match callback {
             _ if roll == 19 => {

@@ -72,6 +72,16 @@ impl ReferenceState {
         Self { config, ..Self::default() }
     }
 
+    /// Its settings.
+    pub const fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// The agent that a connection has logged in as.
+    pub fn agent_of(&self, connection: ConnectionId) -> Option<AgentId> {
+        self.connections.get(&connection)?.agent
+    }
+
     /// The number of calls so far.
     pub const fn tick(&self) -> LogicalTick {
         self.tick

@@ -1,0 +1,104 @@
+//! `call`: makes one call, and prints what comes back.
+
+use std::time::Duration;
+
+use moltzap_protocol::rpc::{Caller, Catalog, Protocol};
+use moltzap_protocol::wire::RawJson;
+use moltzap_protocol_net::{CallError, Client, ClientBuilder, ConnectError};
+use serde_json::Value;
+
+use crate::outcome::{Outcome, Stop, Verdict, complain, print};
+use crate::runtime::{block_on, interrupted};
+
+/// Call a method of a server, and print its result
+///
+/// Exits with 0 on a result, 1 if the server answers with an error, and 2 if the call could not be made.
+#[derive(clap::Args)]
+#[command(after_help = "call ws://127.0.0.1:8080/ws task/list '{\"limit\": 5}'")]
+pub struct Arguments {
+    /// The server's WebSocket
+    url: String,
+    /// The method
+    method: String,
+    /// Its params, as JSON
+    #[arg(default_value = "{}")]
+    params: String,
+    /// A call to make first, such as a login; may be repeated
+    #[arg(long, num_args = 2, value_names = ["METHOD", "PARAMS"])]
+    first: Vec<String>,
+    /// Then print each notification, until interrupted
+    #[arg(long)]
+    watch: bool,
+    /// How long to wait for the result
+    #[arg(long, value_name = "SECONDS", default_value_t = 30)]
+    timeout: u64,
+}
+
+impl Arguments {
+    /// `builder` has the protocol's own login, if it has one.
+    pub fn run<K: Caller>(self, mut builder: ClientBuilder<K>) -> Outcome {
+        let call = parse::<K>(&self.method, &self.params)?;
+        for [method, params] in self.first.as_chunks().0 {
+            let first = parse::<K>(method, params)?;
+            builder = builder.on_connect(move |client: Client<K>| {
+                let first = first.clone();
+                async move { client.call_any(&first).await }
+            });
+        }
+        block_on(async {
+            let (client, mut notifications) = builder
+                .connect(&self.url)
+                .await
+                .map_err(|error: ConnectError| Stop::because(error))?;
+            let stop = self.watch.then(interrupted).transpose()?;
+            match client.with_timeout(Duration::from_secs(self.timeout)).call_any(&call).await {
+                Ok(result) => print(format!("{}\n", one_line(&result)))?,
+                Err(CallError::Failed(error)) => {
+                    complain(error.raw_data().map_or_else(
+                        || error.to_string(),
+                        |data| format!("{error}: {}", one_line(data)),
+                    ));
+                    return Ok(Verdict::Faulty);
+                }
+                Err(error) => return Err(Stop::because(error)),
+            }
+            let watch = async {
+                while let Some(item) = notifications.recv().await {
+                    match item {
+                        Ok(it) => print(format!(
+                            "{{\"method\":{},\"params\":{}}}\n",
+                            Value::from(it.method()),
+                            it.params()
+                        ))?,
+                        Err(interruption) => complain(interruption),
+                    }
+                }
+                Err(Stop::because(client.closed().await))
+            };
+            if let Some(stop) = stop {
+                tokio::select! { ended = watch => return ended, () = stop => {} }
+            }
+            client.close().await;
+            Ok(Verdict::Good)
+        })
+    }
+}
+
+/// In JSON a line break can only be whitespace.
+fn one_line(json: &RawJson) -> String {
+    json.as_str().replace(['\n', '\r'], " ")
+}
+
+fn parse<K: Caller>(method: &str, params: &str) -> Result<K, Stop> {
+    let invalid = |fault| Stop::because(format!("invalid params for {method}: {fault}"));
+    K::from_parts(method, &params.parse().map_err(invalid)?)
+        .map(|call| call.map_err(invalid))
+        .unwrap_or_else(|| {
+            let names = Vec::from_iter(K::INFO.methods().iter().map(|it| it.name));
+            Err(Stop::because(format!(
+                "{} has no method {method:?}; it has {}",
+                K::Protocol::INFO.name(),
+                names.join(", ")
+            )))
+        })
+}

@@ -1,0 +1,66 @@
+//! `serve`: runs the reference server.
+
+use std::fs::File;
+use std::net::ToSocketAddrs;
+use std::path::PathBuf;
+
+use moltzap_protocol::layers::identity::{InviteCode, UserId};
+use moltzap_protocol_testkit::server::{Options, ReferenceServer};
+
+use crate::outcome::{Outcome, Stop, Verdict, print};
+use crate::runtime::{block_on, interrupted};
+
+/// Run the reference server, for development and tests
+///
+/// It is the reference model behind real sockets. It keeps everything in memory, has no TLS and no
+/// rate limits, and is not for production. It stops on SIGINT or SIGTERM.
+#[derive(clap::Args)]
+#[command(after_help = "serve --listen 127.0.0.1:0 --capture capture.jsonl")]
+pub struct Arguments {
+    /// The address of the WebSocket and the HTTP routes; port 0 takes a free one
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+    /// What each registration and claim must give as its inviteCode
+    #[arg(
+        long,
+        value_name = "SECRET",
+        env = "MOLTZAP_REGISTRATION_SECRET",
+        hide_env_values = true
+    )]
+    registration_secret: Option<InviteCode>,
+    /// The user who owns every new agent
+    #[arg(long, value_name = "UUID")]
+    development_user: Option<UserId>,
+    /// Record every frame here, with secrets masked, for `check`. The file is replaced.
+    #[arg(long, value_name = "FILE")]
+    capture: Option<PathBuf>,
+}
+
+impl Arguments {
+    pub fn run(self) -> Outcome {
+        let cannot_listen = |cause: &dyn std::fmt::Display| {
+            Stop::because(format!("cannot listen on {}: {cause}", self.listen))
+        };
+        let mut options = Options::default();
+        options.listen = self
+            .listen
+            .to_socket_addrs()
+            .map_err(|it| cannot_listen(&it))?
+            .next()
+            .ok_or_else(|| cannot_listen(&"it has no address"))?;
+        (options.config.registration_secret, options.config.development_user) =
+            (self.registration_secret, self.development_user);
+        let cannot_record = |error| Stop::because(format!("cannot write the capture: {error}"));
+        if let Some(path) = &self.capture {
+            options.capture = Some(Box::new(File::create(path).map_err(cannot_record)?));
+        }
+        block_on(async {
+            let stop = interrupted()?;
+            let server =
+                ReferenceServer::start_with(options).await.map_err(|it| cannot_listen(&it))?;
+            print(format!("listening on {}\n", server.url()))?;
+            stop.await;
+            server.stop().await.map(|()| Verdict::Good).map_err(cannot_record)
+        })
+    }
+}

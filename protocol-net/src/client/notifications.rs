@@ -1,0 +1,128 @@
+//! The stream of a client's notifications.
+
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+
+use moltzap_protocol::rpc::{MalformedFrame, Protocol};
+
+use super::Owner;
+use crate::lock;
+
+/// What stands in the stream where notifications may be missing.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Interruption {
+    /// The connection was lost and has been made again. Nothing was kept for the time between.
+    #[error("the client has reconnected, and may have missed notifications")]
+    Reconnected,
+    /// The stream was not read, and so many items did not fit its queue.
+    #[error("{0} notifications were dropped, because they were not read in time")]
+    Overflow(u64),
+    /// The server sent a frame that does not decode. The connection goes on.
+    #[error("the server sent a malformed frame: {0}")]
+    Malformed(MalformedFrame),
+}
+
+type Item<P> = Result<<P as Protocol>::Notification, Interruption>;
+
+pub(super) struct Inbox<P: Protocol>(Mutex<Queue<P>>);
+
+struct Queue<P: Protocol> {
+    /// Each with the room that it takes.
+    items: VecDeque<(Item<P>, usize)>,
+    room: usize,
+    reader: Option<Waker>,
+    has_ended: bool,
+}
+
+impl<P: Protocol> Inbox<P> {
+    pub(super) fn new(room: usize) -> Self {
+        Self(Mutex::new(Queue { items: VecDeque::new(), room, reader: None, has_ended: false }))
+    }
+
+    pub(super) fn push(&self, item: Item<P>, bytes: usize) {
+        let (mut queue, bytes) = (lock(&self.0), bytes + size_of::<Item<P>>());
+        let Queue { items, room, has_ended, .. } = &mut *queue;
+        match (room.checked_sub(bytes), items.back_mut()) {
+            _ if *has_ended => {}
+            (Some(left), _) => {
+                *room = left;
+                items.push_back((item, bytes));
+            }
+            (None, Some((Err(Interruption::Overflow(dropped)), _))) => *dropped += 1,
+            (None, _) => items.push_back((Err(Interruption::Overflow(1)), 0)),
+        }
+        queue.reader.take().into_iter().for_each(Waker::wake);
+    }
+
+    pub(super) fn interrupt(&self, interruption: Interruption) {
+        let bytes = match &interruption {
+            Interruption::Malformed(frame) => {
+                frame.path().len()
+                    + frame.method().map_or(0, str::len)
+                    + frame.id().and_then(|id| id.as_str()).map_or(0, str::len)
+            }
+            _ => 0,
+        };
+        self.push(Err(interruption), bytes);
+    }
+
+    pub(super) fn end(&self) {
+        let mut queue = lock(&self.0);
+        queue.has_ended = true;
+        queue.reader.take().into_iter().for_each(Waker::wake);
+    }
+}
+
+/// The server's notifications, in wire order. It is a `Stream`, and ends with the client.
+///
+/// Drop it if they are of no interest, and none are kept.
+pub struct Notifications<P: Protocol> {
+    inbox: Arc<Inbox<P>>,
+    _owner: Arc<Owner>,
+}
+
+impl<P: Protocol> Notifications<P> {
+    pub(super) const fn new(inbox: Arc<Inbox<P>>, owner: Arc<Owner>) -> Self {
+        Self { inbox, _owner: owner }
+    }
+
+    /// The next notification, or a sign that some may be missing here.
+    pub async fn recv(&mut self) -> Option<Result<P::Notification, Interruption>> {
+        futures_util::StreamExt::next(self).await
+    }
+}
+
+impl<P: Protocol> futures_util::Stream for Notifications<P> {
+    type Item = Result<P::Notification, Interruption>;
+
+    fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let mut queue = lock(&self.inbox.0);
+        match queue.items.pop_front() {
+            Some((item, bytes)) => {
+                queue.room += bytes;
+                Poll::Ready(Some(item))
+            }
+            None if queue.has_ended => Poll::Ready(None),
+            None => {
+                queue.reader = Some(cx.waker().clone());
+                Poll::Pending
+            }
+        }
+    }
+}
+
+impl<P: Protocol> Drop for Notifications<P> {
+    fn drop(&mut self) {
+        self.inbox.end();
+        lock(&self.inbox.0).items = VecDeque::new();
+    }
+}
+
+impl<P: Protocol> std::fmt::Debug for Notifications<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Notifications").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,75 @@
+//! What a server's application provides besides its handlers.
+
+use moltzap_protocol::rpc::{Protocol, Provides, RpcError, Side};
+
+use crate::{Closed, Peer};
+
+/// The life of a server's connections. Implement it on the type that has the handler traits.
+///
+/// None of these may block: they run in the connection's task.
+pub trait Host<P: Protocol>: Send + Sync + Sized + 'static {
+    /// What is kept for each connection. Calls run side by side, so what changes needs a lock.
+    type State: Send + Sync + 'static;
+
+    /// A connection has opened.
+    fn open(&self, peer: &Peer<P>) -> Self::State;
+
+    /// The one place to authenticate and authorize. It sees each valid call before any handler
+    /// does, and its error is the reply.
+    fn authorize(
+        &self,
+        _connection: &Connection<P, Self::State>,
+        _call: &P::ClientCall,
+    ) -> impl Future<Output = Result<(), RpcError>> + Send {
+        std::future::ready(Ok(()))
+    }
+
+    /// Asked once, when [`Settings::login_timeout`](crate::Settings::login_timeout) has passed. A no
+    /// closes the connection.
+    fn has_logged_in(&self, _connection: &Connection<P, Self::State>) -> bool {
+        true
+    }
+
+    /// A client's notification, in wire order. It has not been through [`Self::authorize`].
+    fn notified(&self, _connection: &Connection<P, Self::State>, _notification: P::Notification) {}
+
+    /// Each frame as it is read or written, with its secrets.
+    fn observe(&self, _connection: &Connection<P, Self::State>, _sender: Side, _frame: &str) {}
+
+    /// The connection has closed. Its handlers may still be running.
+    fn closed(&self, _connection: &Connection<P, Self::State>, _cause: &Closed) {}
+}
+
+/// What a handler's `Cx` dereferences to. It dereferences in turn to the [`Peer`], so a handler of
+/// any layer can notify and call back.
+#[derive(Debug)]
+pub struct Connection<P, S> {
+    pub(crate) peer: Peer<P>,
+    pub(crate) state: S,
+}
+
+impl<P, S> Connection<P, S> {
+    /// What [`Host::open`] gave.
+    pub const fn state(&self) -> &S {
+        &self.state
+    }
+
+    /// The handle on the client, to keep.
+    pub const fn peer(&self) -> &Peer<P> {
+        &self.peer
+    }
+}
+
+impl<P, S> std::ops::Deref for Connection<P, S> {
+    type Target = Peer<P>;
+
+    fn deref(&self) -> &Peer<P> {
+        &self.peer
+    }
+}
+
+impl<P, S: Provides<T>, T> Provides<T> for Connection<P, S> {
+    fn provide(&self) -> &T {
+        self.state.provide()
+    }
+}

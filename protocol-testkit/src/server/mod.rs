@@ -1,0 +1,123 @@
+//! The reference model behind real sockets, in memory. It is for development and tests: it keeps
+//! nothing across a restart, and has no TLS and no rate limits.
+//!
+//! ```
+//! use moltzap_protocol::{catalog::AgentClient, layers::identity::AgentsRegisterParams};
+//! use moltzap_protocol_net::{Client, moltzap};
+//! use moltzap_protocol_testkit::server::ReferenceServer;
+//!
+//! # #[tokio::main(flavor = "current_thread")]
+//! # async fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let server = ReferenceServer::start().await?;
+//! let agent = moltzap::register(server.url(), &AgentsRegisterParams::new("alice".parse()?)).await?;
+//! let (client, _) = Client::<AgentClient>::builder().agent_key(agent.api_key).connect(server.url()).await?;
+//! # Ok(()) }
+//! ```
+
+pub(crate) mod capture;
+mod hub;
+pub(crate) mod routes;
+
+use std::io::{self, Write};
+use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
+
+use axum::serve::ListenerExt;
+use moltzap_protocol::catalog::Protocol;
+use moltzap_protocol::model::Config;
+use moltzap_protocol_net::{Server, Settings};
+use tokio::net::TcpListener;
+use tokio::task::JoinSet;
+
+use self::hub::Hub;
+
+/// How a [`ReferenceServer`] is set up. Start from the default, and set the fields.
+#[non_exhaustive]
+pub struct Options {
+    /// Where it listens: by default on loopback, at a free port.
+    pub listen: SocketAddr,
+    /// The model's settings.
+    pub config: Config,
+    /// The limits of its connections.
+    pub settings: Settings,
+    /// Where it records each frame, with secrets masked, in the form that `check` reads.
+    pub capture: Option<Box<dyn Write + Send>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        let mut settings = Settings::default();
+        // Only a call that waits for a verdict can be running, and that may take minutes.
+        settings.grace = Duration::from_secs(1);
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 0).into(),
+            config: Config::default(),
+            settings,
+            capture: None,
+        }
+    }
+}
+
+impl std::fmt::Debug for Options {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Options")
+            .field("listen", &self.listen)
+            .field("config", &self.config)
+            .finish_non_exhaustive()
+    }
+}
+
+/// A running server. Dropping it stops it too, but only [`Self::stop`] waits.
+#[derive(Debug)]
+pub struct ReferenceServer {
+    url: String,
+    server: Server<Protocol, Hub>,
+    tasks: JoinSet<()>,
+}
+
+impl ReferenceServer {
+    /// Starts one with the default options.
+    pub async fn start() -> io::Result<Self> {
+        Self::start_with(Options::default()).await
+    }
+
+    /// Starts one. It is ready when this returns.
+    pub async fn start_with(options: Options) -> io::Result<Self> {
+        let listener = TcpListener::bind(options.listen).await?;
+        let address = listener.local_addr()?;
+        let hub = Hub::new(options.config, options.capture.map(capture::Recorder::new));
+        let server = Server::with_dispatch(hub.clone(), Hub::call).with_settings(options.settings);
+        let router = routes::router(server.clone(), address);
+
+        let mut tasks = JoinSet::new();
+        tasks.spawn(hub.keep_time());
+        let listener = listener.tap_io(|tcp| drop(tcp.set_nodelay(true)));
+        tasks.spawn(async { drop(axum::serve(listener, router).await) });
+        Ok(Self { url: format!("ws://{address}/ws"), server, tasks })
+    }
+
+    /// Its WebSocket's URL. The HTTP routes are on the same host and port.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Closes every connection. It fails if the capture could not be written.
+    pub async fn stop(mut self) -> io::Result<()> {
+        self.tasks.abort_all();
+        self.server.shutdown().await;
+        self.server.host().recorder().map_or(Ok(()), capture::Recorder::finish)
+    }
+}
+
+impl Drop for ReferenceServer {
+    fn drop(&mut self) {
+        if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+            let server = self.server.clone();
+            runtime.spawn(async move { server.shutdown().await });
+        }
+    }
+}
+
+fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}
