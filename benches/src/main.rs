@@ -45,6 +45,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Model => model::run(),
         Benchmark::Net => tokio::runtime::Runtime::new()?.block_on(net::run()),
         Benchmark::Sockets => tokio::runtime::Runtime::new()?.block_on(sockets::run()),
-        Benchmark::IdleServer { library } => tokio::runtime::Runtime::new()?.block_on(net::idle_server(library)),
+        Benchmark::IdleServer { library } => {
+            tokio::runtime::Runtime::new()?.block_on(net::idle_server(library))
+        }
     }
 }

@@ -27,20 +27,38 @@ impl Town {
     fn of(agents: u64) -> Result<Self> {
         let mut town = Self::default();
         for group in 0..agents / 4 {
-            let members = (4 * group..4 * group + 4).map(|n| town.join(n)).collect::<Result<Vec<_>>>()?;
-            let params = TaskRequestParams::new(DEFAULT_APP_ID, members).with_initial_conversation(InitialConversation::new());
-            let result = town.call(ConnectionId(4 * group), Server::TaskRequest(params)).of::<TaskRequest>().context("suspended")??;
-            town.groups.push((ConnectionId(4 * group), result.task.id, result.conversation.into_option().context("no conversation")?.id));
+            let members =
+                (4 * group..4 * group + 4).map(|n| town.join(n)).collect::<Result<Vec<_>>>()?;
+            let params = TaskRequestParams::new(DEFAULT_APP_ID, members)
+                .with_initial_conversation(InitialConversation::new());
+            let result = town
+                .call(ConnectionId(4 * group), Server::TaskRequest(params))
+                .of::<TaskRequest>()
+                .context("suspended")??;
+            town.groups.push((
+                ConnectionId(4 * group),
+                result.task.id,
+                result.conversation.into_option().context("no conversation")?.id,
+            ));
         }
         (0..agents as usize * 10).for_each(|n| town.send(n));
         Ok(town)
     }
 
     fn join(&mut self, n: u64) -> Result<AgentId> {
-        let credentials = Credentials::new(std::array::from_fn(|at| n.to_le_bytes()[at % 8]), "http://localhost/".parse()?);
+        let credentials = Credentials::new(
+            std::array::from_fn(|at| n.to_le_bytes()[at % 8]),
+            "http://localhost/".parse()?,
+        );
         let given = self.given();
-        let agent = self.state.register(AgentsRegisterParams::new(format!("agent-{n}").parse()?), credentials, given)?.result;
-        self.call(ConnectionId(n), Server::NetworkConnect(Login::agent_key(agent.api_key, "1".into(), "9999".into())));
+        let agent = self
+            .state
+            .register(AgentsRegisterParams::new(format!("agent-{n}").parse()?), credentials, given)?
+            .result;
+        self.call(
+            ConnectionId(n),
+            Server::NetworkConnect(Login::agent_key(agent.api_key, "1".into(), "9999".into())),
+        );
         Ok(agent.agent_id)
     }
 
@@ -70,14 +88,24 @@ impl Town {
 
     fn list(&mut self, n: usize) {
         let (from, task, conversation) = self.group(n);
-        self.call(from, Server::MessagesList(MessagesListParams::new(task, conversation).with_limit(20.try_into().unwrap())));
+        self.call(
+            from,
+            Server::MessagesList(
+                MessagesListParams::new(task, conversation).with_limit(20.try_into().unwrap()),
+            ),
+        );
     }
 }
 
 pub fn run() -> Result<()> {
     const CALLS: usize = 1000;
-    let towns = [("10,000 messages, 1,000 agents", Town::of(1000)?), ("100,000 messages, 10,000 agents", Town::of(10_000)?)];
-    for (title, call) in [("A send", Town::send as fn(&mut Town, usize)), ("A page of 20 messages", Town::list)] {
+    let towns = [
+        ("10,000 messages, 1,000 agents", Town::of(1000)?),
+        ("100,000 messages, 10,000 agents", Town::of(10_000)?),
+    ];
+    for (title, call) in
+        [("A send", Town::send as fn(&mut Town, usize)), ("A page of 20 messages", Town::list)]
+    {
         let mut samples = [Vec::new(), Vec::new()];
         for _ in 0..15 {
             for ((_, town), samples) in towns.iter().zip(&mut samples) {

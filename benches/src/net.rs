@@ -36,7 +36,11 @@ impl Host<Protocol> for Echoer {
 }
 
 impl handlers::only::UserHandler<Connection<Protocol, ()>> for Echoer {
-    async fn echo(&self, _: Cx<'_, layer::only, Connection<Protocol, ()>>, params: EchoParams) -> Reply<Echo> {
+    async fn echo(
+        &self,
+        _: Cx<'_, layer::only, Connection<Protocol, ()>>,
+        params: EchoParams,
+    ) -> Reply<Echo> {
         Ok(EchoResult::new(params.id, params.text))
     }
 }
@@ -62,10 +66,17 @@ async fn serve(library: Library) -> Result<String> {
             address
         }
         Library::Jsonrpsee => {
-            let config = jsonrpsee::server::ServerConfig::builder().max_connections(2 * IDLE_CONNECTIONS as u32).build();
-            let server = jsonrpsee::server::Server::builder().set_config(config).build("127.0.0.1:0").await?;
+            let config = jsonrpsee::server::ServerConfig::builder()
+                .max_connections(2 * IDLE_CONNECTIONS as u32)
+                .build();
+            let server = jsonrpsee::server::Server::builder()
+                .set_config(config)
+                .build("127.0.0.1:0")
+                .await?;
             let (address, mut module) = (server.local_addr()?, jsonrpsee::RpcModule::new(()));
-            module.register_async_method("echo", |params, _, _| async move { params.parse::<Derived>() })?;
+            module.register_async_method("echo", |params, _, _| async move {
+                params.parse::<Derived>()
+            })?;
             tokio::spawn(server.start(module).stopped());
             address
         }
@@ -82,7 +93,9 @@ enum Caller {
 impl Caller {
     async fn call(&self) -> Result<()> {
         match self {
-            Self::Ours(client) => drop(client.call::<Echo>(&EchoParams::new(Uuid::max(), TEXT.into())).await?),
+            Self::Ours(client) => {
+                drop(client.call::<Echo>(&EchoParams::new(Uuid::max(), TEXT.into())).await?)
+            }
             Self::Jsonrpsee(client) => {
                 let mut params = ObjectParams::new();
                 params.insert("id", Uuid::max()).and_then(|()| params.insert("text", TEXT))?;
@@ -118,7 +131,8 @@ impl Caller {
 
 pub async fn run() -> Result<()> {
     let ours = Caller::Ours(Client::connect(&serve(Library::Ours).await?).await?.0);
-    let theirs = jsonrpsee_ws_client::WsClientBuilder::new().build(serve(Library::Jsonrpsee).await?).await?;
+    let theirs =
+        jsonrpsee_ws_client::WsClientBuilder::new().build(serve(Library::Jsonrpsee).await?).await?;
     let callers = [ours, Caller::Jsonrpsee(theirs.into())];
     for in_flight in [1, 64] {
         let mut samples = [Vec::new(), Vec::new()];
@@ -127,12 +141,18 @@ pub async fn run() -> Result<()> {
                 samples.push(caller.load(in_flight).await?);
             }
         }
-        let [[rate, p99], [their_rate, their_p99]] = samples.map(|all| [0, 1].map(|at| median(all.iter().map(|it| it[at]).collect())));
-        println!("{in_flight:>2} in flight: {rate:.0} calls/s against {their_rate:.0}, {:.2}x; p99 {p99:.0} µs against {their_p99:.0}", rate / their_rate);
+        let [[rate, p99], [their_rate, their_p99]] =
+            samples.map(|all| [0, 1].map(|at| median(all.iter().map(|it| it[at]).collect())));
+        println!(
+            "{in_flight:>2} in flight: {rate:.0} calls/s against {their_rate:.0}, {:.2}x; p99 {p99:.0} µs against {their_p99:.0}",
+            rate / their_rate
+        );
     }
     for library in [Library::Ours, Library::Jsonrpsee] {
         let [idle, used] = memory(library).await?;
-        println!("{library:?}: {idle:.1} KiB for each of {IDLE_CONNECTIONS} idle connections, {used:.1} KiB after a 32 KB message each");
+        println!(
+            "{library:?}: {idle:.1} KiB for each of {IDLE_CONNECTIONS} idle connections, {used:.1} KiB after a 32 KB message each"
+        );
     }
     Ok(())
 }
@@ -147,11 +167,25 @@ pub async fn idle_server(library: Library) -> Result<()> {
 /// The growth of a server's resident memory, per connection. This reads Linux's `/proc`.
 async fn memory(library: Library) -> Result<[f64; 2]> {
     let mut command = Command::new(std::env::current_exe()?);
-    let mut server = command.args(["idle-server", &format!("{library:?}").to_lowercase()]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-    let url = BufReader::new(server.stdout.take().context("no output")?).lines().next().context("no URL")??;
+    let mut server = command
+        .args(["idle-server", &format!("{library:?}").to_lowercase()])
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()?;
+    let url = BufReader::new(server.stdout.take().context("no output")?)
+        .lines()
+        .next()
+        .context("no URL")??;
     let resident = || {
         let status = std::fs::read_to_string(format!("/proc/{}/status", server.id()))?;
-        anyhow::Ok(status.split("RssAnon:").nth(1).and_then(|it| it.split_whitespace().next()).context("no RssAnon")?.parse::<f64>()?)
+        anyhow::Ok(
+            status
+                .split("RssAnon:")
+                .nth(1)
+                .and_then(|it| it.split_whitespace().next())
+                .context("no RssAnon")?
+                .parse::<f64>()?,
+        )
     };
     let (before, mut sockets, mut growth) = (resident()?, Vec::new(), [0.0; 2]);
     for _ in 0..IDLE_CONNECTIONS {

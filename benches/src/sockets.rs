@@ -24,10 +24,19 @@ async fn pair() -> Result<[TcpStream; 2]> {
 /// One end. The client writes a batch and reads it back, and the server does the reverse.
 async fn tungstenite(tcp: TcpStream, is_client: bool, batch: usize) -> Result<()> {
     let (role, text) = (if is_client { Role::Client } else { Role::Server }, "a".repeat(400));
-    let mut socket = WebSocketStream::from_raw_socket(tcp, role, Some(WebSocketConfig::default().read_buffer_size(4096))).await;
+    let mut socket = WebSocketStream::from_raw_socket(
+        tcp,
+        role,
+        Some(WebSocketConfig::default().read_buffer_size(4096)),
+    )
+    .await;
     for turn in 0..2 * FRAMES / batch {
         for _ in 0..batch {
-            if turn.is_multiple_of(2) == is_client { socket.feed(text.as_str().into()).await? } else { drop(socket.next().await.context("closed")??) }
+            if turn.is_multiple_of(2) == is_client {
+                socket.feed(text.as_str().into()).await?
+            } else {
+                drop(socket.next().await.context("closed")??)
+            }
         }
         socket.flush().await?;
     }
@@ -35,8 +44,13 @@ async fn tungstenite(tcp: TcpStream, is_client: bool, batch: usize) -> Result<()
 }
 
 async fn soketto(tcp: TcpStream, is_client: bool, batch: usize) -> Result<()> {
-    let (mode, text) = (if is_client { soketto::Mode::Client } else { soketto::Mode::Server }, "a".repeat(400));
-    let (mut sender, mut receiver) = soketto::connection::Builder::new(BufStream::with_capacity(4096, 32 << 10, tcp).compat(), mode).finish();
+    let (mode, text) =
+        (if is_client { soketto::Mode::Client } else { soketto::Mode::Server }, "a".repeat(400));
+    let (mut sender, mut receiver) = soketto::connection::Builder::new(
+        BufStream::with_capacity(4096, 32 << 10, tcp).compat(),
+        mode,
+    )
+    .finish();
     for turn in 0..2 * FRAMES / batch {
         for _ in 0..batch {
             if turn.is_multiple_of(2) == is_client {
@@ -52,7 +66,9 @@ async fn soketto(tcp: TcpStream, is_client: bool, batch: usize) -> Result<()> {
     Ok(())
 }
 
-async fn time<F: Future<Output = Result<()>> + Send + 'static>(end: impl Fn(TcpStream, bool) -> F) -> Result<f64> {
+async fn time<F: Future<Output = Result<()>> + Send + 'static>(
+    end: impl Fn(TcpStream, bool) -> F,
+) -> Result<f64> {
     let ([near, far], start) = (pair().await?, Instant::now());
     for task in [tokio::spawn(end(near, true)), tokio::spawn(end(far, false))] {
         task.await??;
@@ -67,7 +83,10 @@ pub async fn run() -> Result<()> {
             first.push(time(|tcp, is_client| tungstenite(tcp, is_client, batch)).await?);
             second.push(time(|tcp, is_client| soketto(tcp, is_client, batch)).await?);
         }
-        print(&format!("An echo of 400 bytes, {batch} to a write"), &[("tokio-tungstenite", median(first)), ("soketto", median(second))]);
+        print(
+            &format!("An echo of 400 bytes, {batch} to a write"),
+            &[("tokio-tungstenite", median(first)), ("soketto", median(second))],
+        );
     }
     Ok(())
 }
