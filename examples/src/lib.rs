@@ -1,5 +1,7 @@
 //! A small protocol of one's own: a lending library.
 
+pub mod server;
+
 moltzap_protocol::layers! { shelf, loans: [shelf] }
 
 /// The books.
@@ -13,13 +15,22 @@ pub mod shelf {
         /// A book that the library owns.
         entity! { layer = shelf, name = Book, fields = { isbn: Isbn, title: Text<1, 200> } }
 
-        /// The library does not own that book.
+        /// That book is not on the shelf.
         error! { layer = shelf, name = UnknownBookError, code = 100, message = "No such book" }
 
-        /// Puts a book on the shelf.
-        rpc! { layer = shelf, method = "shelf/add", caller = librarian, params = Book, result = {} }
+        /// What a librarian signs in with.
+        brand! { layer = shelf, name = Password, base = String, secret }
 
-        /// Finds the books whose title holds some text.
+        /// The caller has not signed in as a librarian, or the password is wrong.
+        error! { layer = shelf, name = StaffOnlyError, code = 101, message = "For librarians only" }
+
+        /// Makes this connection a librarian's.
+        rpc! { layer = shelf, method = "staff/signIn", params = { password: Password }, result = {}, errors = [StaffOnlyError] }
+
+        /// Puts a book on the shelf.
+        rpc! { layer = shelf, method = "shelf/add", caller = librarian, params = Book, result = {}, errors = [StaffOnlyError] }
+
+        /// Finds the books that are not on loan and whose title holds some text.
         rpc! { layer = shelf, method = "shelf/search", idempotent, params = { text: String }, result = { books: Vec<Book> } }
     }
 }

@@ -19,6 +19,16 @@ fn extension() {
 }
 
 #[test]
+fn lending() {
+    insta::assert_snapshot!(output(env!("CARGO_BIN_EXE_lending"), &[]));
+}
+
+#[test]
+fn moderated() {
+    insta::assert_snapshot!(output(env!("CARGO_BIN_EXE_moderated"), &[]));
+}
+
+#[test]
 fn library_schema() {
     moltzap_protocol::schema::assert_compatible::<moltzap_examples::Protocol>("library.json");
 }
@@ -28,4 +38,21 @@ fn library_has_the_commands() {
     let library = env!("CARGO_BIN_EXE_library");
     assert_eq!(output(library, &["schema"]), include_str!("../library.json"));
     assert_eq!(output(library, &["diff", "library.json"]), "Nothing has changed on the wire.\n");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn library_calls_its_own_server() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("ws://{}", listener.local_addr().unwrap());
+    let library = moltzap_examples::server::Library::new("sesame".parse().unwrap());
+    tokio::spawn(moltzap_protocol_net::Server::new(library).listen(listener));
+
+    let call =
+        |rest: &[&str]| output(env!("CARGO_BIN_EXE_library"), &[&["call", &url], rest].concat());
+    let book = r#"{"isbn":"9780000000002","title":"Dunes"}"#;
+    assert_eq!(
+        call(&["shelf/add", book, "--first", "staff/signIn", r#"{"password":"sesame"}"#]),
+        "{}\n"
+    );
+    assert_eq!(call(&["shelf/search", r#"{"text":"une"}"#]), format!("{{\"books\":[{book}]}}\n"));
 }

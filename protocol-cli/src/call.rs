@@ -14,7 +14,7 @@ use crate::runtime::{block_on, interrupted};
 ///
 /// Exits with 0 on a result, 1 if the server answers with an error, and 2 if the call could not be made.
 #[derive(clap::Args)]
-#[command(after_help = "call ws://127.0.0.1:8080/ws task/list '{\"limit\": 5}'")]
+#[command(after_help = "call ws://127.0.0.1:8080/ws METHOD '{\"name\": \"value\"}'")]
 pub struct Arguments {
     /// The server's WebSocket
     url: String,

@@ -119,16 +119,12 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
         // turns many writes into one.
         let is_busy = self.peer.shared.link(|link| link.calls() > 1 && link.has_outgoing());
         self.has_yielded = is_busy && !self.has_yielded;
-        match self.has_yielded {
-            true => Ok(()),
-            false => {
-                if let Poll::Ready(Err(error)) = self.write(cx) {
-                    Err(cause_of(error))
-                } else {
-                    Ok(())
-                }
-            }
+        if !self.has_yielded
+            && let Poll::Ready(Err(error)) = self.write(cx)
+        {
+            return Err(cause_of(error));
         }
+        Ok(())
     }
 
     fn read(&mut self, cx: &mut Context<'_>) -> Result<(), Closed> {
@@ -161,20 +157,7 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
             Ok(Frame::Error(failure)) => {
                 _ = settle(&failure.id, Err(CallError::Failed(failure.error)))
             }
-            Ok(Frame::Notification(it)) if it.info().sender != shared.side => {
-                _ = guarded(|| self.endpoint.notification(it, text.len()))
-            }
-            Ok(Frame::Notification(it)) => {
-                let message = format!(
-                    "Invalid request frame: only the {} sends {}",
-                    shared.side,
-                    it.method()
-                );
-                self.refuse(Response {
-                    id: None,
-                    outcome: Err(RpcError::new(RpcError::INVALID_REQUEST, message)),
-                });
-            }
+            Ok(Frame::Notification(notification)) => self.announce(notification, text.len()),
             Err(malformed) => {
                 tracing::debug!(kind = %malformed.kind(), "a malformed frame");
                 if let (Some(id), None, false) =
@@ -186,6 +169,21 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
                 self.endpoint.malformed(malformed);
             }
         }
+    }
+
+    fn announce(&self, notification: P::Notification, bytes: usize) {
+        let (side, method) = (self.peer.shared.side, notification.method());
+        let why = if notification.info().sender == side {
+            format!("only the {side} sends {method}")
+        } else if guarded(|| self.endpoint.has_logged_in()) != Some(true) {
+            format!("{method} needs a login")
+        } else {
+            guarded(|| self.endpoint.notification(notification, bytes));
+            return;
+        };
+        let error =
+            RpcError::new(RpcError::INVALID_REQUEST, format!("Invalid request frame: {why}"));
+        self.refuse(Response { id: None, outcome: Err(error) });
     }
 
     /// A client answers only what has an id, or the two sides could trade errors for ever.

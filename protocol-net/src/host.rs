@@ -24,13 +24,13 @@ pub trait Host<P: Protocol>: Send + Sync + Sized + 'static {
         std::future::ready(Ok(()))
     }
 
-    /// Asked once, when [`Settings::login_timeout`](crate::Settings::login_timeout) has passed. A no
-    /// closes the connection.
+    /// Until this says yes, the client's notifications are refused. If it still says no when
+    /// [`Settings::login_timeout`](crate::Settings::login_timeout) has passed, the connection is closed.
     fn has_logged_in(&self, _connection: &Connection<P, Self::State>) -> bool {
         true
     }
 
-    /// A client's notification, in wire order. It has not been through [`Self::authorize`].
+    /// A notification of a client that has logged in, in wire order.
     fn notified(&self, _connection: &Connection<P, Self::State>, _notification: P::Notification) {}
 
     /// Each frame as it is read or written, with its secrets.

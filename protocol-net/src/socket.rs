@@ -69,7 +69,12 @@ impl Dialer {
     pub fn new(url: &str) -> Result<Self, ConnectError> {
         let refuse =
             |why: &str| Err(ConnectError::Url(format!("{why}, as in ws://127.0.0.1:8080/ws")));
-        match url.parse::<Uri>().ok().filter(|url| url.host().is_some()) {
+        // `Uri` takes a port that is no number, and then says that there is none.
+        let has_address = |url: &Uri| {
+            url.authority()
+                .is_some_and(|it| it.port().is_some() || it.as_str().ends_with(it.host()))
+        };
+        match url.parse::<Uri>().ok().filter(has_address) {
             Some(url) if url.scheme_str() == Some("wss") && !cfg!(feature = "rustls") => {
                 Err(ConnectError::Url("wss:// needs the feature `rustls`".into()))
             }
@@ -78,7 +83,7 @@ impl Dialer {
                 #[cfg(feature = "rustls")]
                 tls: None,
             }),
-            _ => refuse("it must have the scheme ws or wss and a host"),
+            _ => refuse("it needs the scheme ws or wss, a host and perhaps a port"),
         }
     }
 

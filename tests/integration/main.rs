@@ -9,6 +9,7 @@ mod exports;
 mod formats;
 mod generators;
 mod model;
+mod net;
 mod schema;
 mod serde_interop;
 mod support;

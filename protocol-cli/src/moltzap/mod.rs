@@ -17,6 +17,9 @@ enum Command {
     #[command(flatten)]
     Common(Common),
     /// Log in to a server, call a method, and print its result
+    ///
+    /// Exits with 0 on a result, 1 if the server answers with an error, and 2 if the call could not be made.
+    #[command(after_help = "call ws://127.0.0.1:8080/ws task/list '{\"limit\": 5}' --key \"$KEY\"")]
     Call {
         #[command(flatten)]
         call: call::Arguments,

@@ -1,6 +1,5 @@
 //! `serve`: runs the reference server.
 
-use std::fs::File;
 use std::net::ToSocketAddrs;
 use std::path::PathBuf;
 
@@ -50,17 +49,13 @@ impl Arguments {
             .ok_or_else(|| cannot_listen(&"it has no address"))?;
         (options.config.registration_secret, options.config.development_user) =
             (self.registration_secret, self.development_user);
-        let cannot_record = |error| Stop::because(format!("cannot write the capture: {error}"));
-        if let Some(path) = &self.capture {
-            options.capture = Some(Box::new(File::create(path).map_err(cannot_record)?));
-        }
+        options.capture = self.capture;
         block_on(async {
             let stop = interrupted()?;
-            let server =
-                ReferenceServer::start_with(options).await.map_err(|it| cannot_listen(&it))?;
+            let server = ReferenceServer::start_with(options).await.map_err(Stop::because)?;
             print(format!("listening on {}\n", server.url()))?;
             stop.await;
-            server.stop().await.map(|()| Verdict::Good).map_err(cannot_record)
+            server.stop().await.map(|()| Verdict::Good).map_err(Stop::because)
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod serve;
 
 use std::io::{Seek, Write};
 use std::process::Command;

@@ -1,7 +1,9 @@
 //! Records frames as they pass.
 
 use std::collections::BTreeSet;
+use std::fs::File;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::{LazyLock, Mutex};
 
 use moltzap_protocol::catalog::Protocol as MoltZap;
@@ -10,26 +12,36 @@ use moltzap_protocol::wire::Shape;
 use regex_lite::Regex;
 use serde_json::json;
 
-use super::lock;
+use super::{explained, lock};
 
 /// After the first error nothing more is written.
-pub(super) struct Recorder(Mutex<io::Result<Box<dyn Write + Send>>>);
+pub(super) struct Recorder(Mutex<Option<io::Result<File>>>);
 
 impl Recorder {
-    pub(super) fn new(output: Box<dyn Write + Send>) -> Self {
-        Self(Mutex::new(Ok(output)))
+    pub(super) fn create(path: &Path) -> io::Result<Self> {
+        let file =
+            File::create(path).map_err(explained(format!("cannot write {}", path.display())))?;
+        Ok(Self(Mutex::new(Some(Ok(file)))))
     }
 
     pub(super) fn record(&self, connection: u64, sender: Side, frame: &str) {
-        let line = json!({ "as": format!("{sender}-inbound"), "connection": connection, "text": masked(frame) }).to_string() + "\n";
+        let kind = format!("{sender}-inbound");
+        let line = json!({ "as": kind, "connection": connection, "text": masked(frame) });
+        let line = format!("{line}\n");
         let mut output = lock(&self.0);
-        if let Ok(Err(error)) = output.as_mut().map(|output| output.write_all(line.as_bytes())) {
-            *output = Err(error);
+        if let Some(Ok(file)) = &mut *output
+            && let Err(error) = file.write_all(line.as_bytes())
+        {
+            *output = Some(Err(error));
         }
     }
 
     pub(super) fn finish(&self) -> io::Result<()> {
-        std::mem::replace(&mut *lock(&self.0), Ok(Box::new(io::sink())))?.flush()
+        lock(&self.0)
+            .take()
+            .transpose()
+            .map(drop)
+            .map_err(explained("the capture is incomplete".into()))
     }
 }
 

@@ -18,8 +18,9 @@ pub(crate) mod capture;
 mod hub;
 pub(crate) mod routes;
 
-use std::io::{self, Write};
+use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use axum::serve::ListenerExt;
@@ -32,6 +33,7 @@ use tokio::task::JoinSet;
 use self::hub::Hub;
 
 /// How a [`ReferenceServer`] is set up. Start from the default, and set the fields.
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Options {
     /// Where it listens: by default on loopback, at a free port.
@@ -40,8 +42,8 @@ pub struct Options {
     pub config: Config,
     /// The limits of its connections.
     pub settings: Settings,
-    /// Where it records each frame, with secrets masked, in the form that `check` reads.
-    pub capture: Option<Box<dyn Write + Send>>,
+    /// The file in which it records each frame, with secrets masked, in the form that `check` reads.
+    pub capture: Option<PathBuf>,
 }
 
 impl Default for Options {
@@ -55,15 +57,6 @@ impl Default for Options {
             settings,
             capture: None,
         }
-    }
-}
-
-impl std::fmt::Debug for Options {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Options")
-            .field("listen", &self.listen)
-            .field("config", &self.config)
-            .finish_non_exhaustive()
     }
 }
 
@@ -83,9 +76,13 @@ impl ReferenceServer {
 
     /// Starts one. It is ready when this returns.
     pub async fn start_with(options: Options) -> io::Result<Self> {
-        let listener = TcpListener::bind(options.listen).await?;
+        let listener = TcpListener::bind(options.listen).await;
+        let listener =
+            listener.map_err(explained(format!("cannot listen on {}", options.listen)))?;
         let address = listener.local_addr()?;
-        let hub = Hub::new(options.config, options.capture.map(capture::Recorder::new));
+        // Only now, so that a server that cannot start leaves an earlier capture alone.
+        let recorder = options.capture.as_deref().map(capture::Recorder::create).transpose()?;
+        let hub = Hub::new(options.config, recorder);
         let server = Server::with_dispatch(hub.clone(), Hub::call).with_settings(options.settings);
         let router = routes::router(server.clone(), address);
 
@@ -116,6 +113,10 @@ impl Drop for ReferenceServer {
             runtime.spawn(async move { server.shutdown().await });
         }
     }
+}
+
+fn explained(failure: String) -> impl FnOnce(io::Error) -> io::Error {
+    move |cause| io::Error::new(cause.kind(), format!("{failure}: {cause}"))
 }
 
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {

@@ -31,9 +31,14 @@ pub(super) fn router(server: Server<Protocol, Hub>, address: SocketAddr) -> Rout
         .route(REGISTER_PATH, post(register))
         .route(CLAIM_PATH, post(claim))
         .route("/api/v1/admin/register-agent", post(register_as_admin))
-        .fallback(async || Answer::from(Refusal::NoAdministrator))
+        .fallback(not_found)
+        .method_not_allowed_fallback(not_found)
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .with_state((server.host().clone(), address))
+}
+
+async fn not_found() -> Answer {
+    Refusal::NoAdministrator.into()
 }
 
 async fn health(State((hub, _)): Shared) -> Answer {

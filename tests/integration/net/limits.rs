@@ -1,0 +1,162 @@
+//! Past each limit comes a typed error or a close with a reason.
+
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use moltzap_protocol::rpc::{EncodeError, Limits, RpcError};
+use moltzap_protocol_net::{CallError, ConnectError, Interruption, SendError};
+use tokio::io::AsyncReadExt;
+
+use super::calls::code;
+use super::lab::*;
+use super::raw::{Raw, tcp};
+use crate::support::{nested, request};
+
+const SMALL: Limits = Limits::new().with_max_bytes(1000).with_max_depth(8);
+const BRIEF: Duration = Duration::from_millis(50);
+
+#[tokio::test]
+async fn a_client_that_stops_reading_is_closed_with_a_reason_and_others_go_on() {
+    let (server, url) =
+        serve(|it| (it.max_outgoing_bytes, it.grace) = (1 << 20, Duration::MAX)).await;
+    let mut slow = Raw::connect(&url).await;
+    server.host().sees(1, "open").await;
+    let (other, _) = connect(&url).await;
+
+    let (peer, text) = (server.host().peer(0), "a".repeat(1 << 16));
+    let mut sent = 0;
+    let refusal = loop {
+        match peer.notify::<Tick>(&TickParams::new(sent, text.clone())) {
+            Ok(()) => sent += 1,
+            Err(refusal) => break refusal,
+        }
+        assert!(sent < 1000, "the queue and the sockets' buffers hold less than this");
+        assert_works(&other).await;
+    };
+    assert!(matches!(refusal, SendError::Closed(it) if it.code == 1008));
+
+    // What it does get has no gap, and ends in the reason.
+    for n in 0.. {
+        match slow.next().await {
+            Ok(tick) => assert_eq!(tick["params"]["n"], n),
+            Err(close) => { assert_eq!(close, (1008, "too slow a reader".into())); break; }
+        }
+    }
+    assert_works(&other).await;
+}
+
+#[tokio::test]
+async fn notifications_that_are_not_taken_are_counted_where_they_were_dropped() {
+    let (_server, url) = serve(|_| {}).await;
+    let builder = client().settings(settings(|it| it.max_notification_bytes = 2000));
+    let (client, mut notifications) = builder.connect(&url).await.unwrap();
+    client.call::<Count>(&CountParams::new(100.try_into().unwrap())).await.unwrap();
+    for taken in 0.. {
+        if let Err(interruption) = notifications.recv().await.unwrap() {
+            assert!(taken > 0);
+            assert_eq!(interruption, Interruption::Overflow(100 - taken)); break;
+        }
+    }
+    client.call::<Count>(&CountParams::new(1.try_into().unwrap())).await.unwrap();
+    assert!(notifications.recv().await.unwrap().is_ok());
+}
+
+#[tokio::test]
+async fn a_frame_that_is_too_deep_is_refused_and_one_that_is_too_large_closes() {
+    let (_server, url) = serve(|it| it.incoming = SMALL).await;
+    let mut raw = Raw::connect(&url).await;
+    let deep = |levels| request("echo", &format!(r#"{{"text":"","any":{}}}"#, nested(levels)));
+    assert_eq!(raw.ask(deep(6)).await["result"], "");
+    assert!(raw.ask(deep(7)).await["error"]["message"].as_str().unwrap().contains("8 levels"));
+    raw.send(" ".repeat(1001)).await;
+    assert_eq!(raw.next().await.unwrap_err().0, 1009);
+}
+
+#[tokio::test]
+async fn a_frame_that_is_too_large_is_not_sent_by_either_side() {
+    let (_server, url) = serve(|it| it.outgoing = SMALL).await;
+    let (client, _) =
+        client().settings(settings(|it| it.outgoing = SMALL)).connect(&url).await.unwrap();
+    let request = client.call::<Echo>(&EchoParams::new("a".repeat(1000))).await;
+    assert!(matches!(request, Err(CallError::Encode(EncodeError::TooLarge { limit: 1000, .. }))));
+    assert_eq!(code(client.call::<Grow>(&GrowParams::new(1000)).await), RpcError::INTERNAL_ERROR);
+    assert_works(&client).await;
+}
+
+#[tokio::test]
+async fn a_call_past_the_limit_is_not_sent() {
+    let (server, url) = serve(|_| {}).await;
+    let (client, _) =
+        client().settings(settings(|it| it.max_calls = 2)).connect(&url).await.unwrap();
+    server.host().gate.add_permits(3);
+    let params = WriteParams::new();
+    let ends = join_all((0..3).map(|_| client.call::<Write>(&params))).await;
+    assert_eq!(ends, [Ok(WriteResult::new()), Ok(WriteResult::new()), Err(CallError::Overloaded)]);
+    assert_eq!(server.host().times("write"), 2);
+}
+
+#[tokio::test]
+async fn a_connection_past_the_limit_is_told_to_try_later() {
+    let (server, url) = serve(|it| it.max_connections = 1).await;
+    let (first, _) = connect(&url).await;
+    assert_works(&first).await;
+    assert_eq!(Raw::connect(&url).await.next().await, Err((1013, "too many connections".into())));
+    first.close().await;
+    while server.connections() > 0 {
+        tokio::task::yield_now().await;
+    }
+    assert_works(&connect(&url).await.0).await;
+}
+
+#[tokio::test]
+async fn a_connection_that_does_not_log_in_is_closed() {
+    let (server, url) = serve(|it| it.login_timeout = 10 * BRIEF).await;
+    let (logged_in, _) = connect(&url).await;
+    assert_works(&logged_in).await;
+    server.host().needs_login.store(true, Ordering::SeqCst);
+    let mut without_handshake = tcp(&url).await;
+    assert_eq!(Raw::connect(&url).await.next().await, Err((1008, "no login in time".into())));
+    assert_eq!(soon(without_handshake.read(&mut [0])).await.unwrap(), 0);
+    assert_works(&logged_in).await;
+}
+
+#[tokio::test]
+async fn a_server_that_never_shakes_hands_is_given_up() {
+    let (_listener, url) = listener().await;
+    let attempt = client().settings(settings(|it| it.login_timeout = BRIEF)).connect(&url);
+    assert!(matches!(soon(attempt).await, Err(ConnectError::Unreachable(_))));
+}
+
+#[tokio::test]
+async fn pings_find_a_dead_peer_on_either_side() {
+    let (server, url) = serve(|it| it.ping_interval = BRIEF).await;
+    let _never_read = Raw::connect(&url).await;
+    server.host().sees(1, "closed 1006").await;
+
+    let (listener, url) = listener().await;
+    let builder = client().settings(settings(|it| it.ping_interval = BRIEF));
+    let (_never_read, connected) = tokio::join!(Raw::accept(&listener), builder.connect(&url));
+    assert_eq!(soon(connected.unwrap().0.closed()).await.reason, "the peer does not answer pings");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_quiet_peer_that_answers_pings_stays() {
+    let (client, _) = client().connect_in_memory(&server()).await.unwrap();
+    tokio::time::sleep(Duration::from_secs(3600)).await;
+    assert_works(&client).await;
+}
+
+#[tokio::test]
+async fn no_setting_is_too_large() {
+    let unlimited = |it: &mut moltzap_protocol_net::Settings| {
+        [it.call_timeout, it.login_timeout, it.ping_interval, it.grace] = [Duration::MAX; 4];
+        [it.max_calls, it.max_handlers, it.max_connections] = [usize::MAX; 3];
+        [it.max_outgoing_bytes, it.max_notification_bytes] = [usize::MAX; 2];
+        [it.incoming, it.outgoing] = [Limits::new().with_max_bytes(usize::MAX); 2];
+    };
+    let (server, url) = serve(unlimited).await;
+    let (client, _) = client().settings(settings(unlimited)).connect(&url).await.unwrap();
+    assert_eq!(client.call::<Ask>(&AskParams::new(2)).await, Ok(4));
+    soon(server.shutdown()).await;
+}

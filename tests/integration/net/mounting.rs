@@ -1,0 +1,64 @@
+//! The same server in memory, in an axum router and behind TLS.
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use super::lab::*;
+
+#[tokio::test]
+async fn in_memory_calls_go_both_ways() {
+    let (client, _) = client().connect_in_memory(&server()).await.unwrap();
+    assert_eq!(client.call::<Ask>(&AskParams::new(21)).await, Ok(42));
+    assert_eq!(client.call::<Grow>(&GrowParams::new(1 << 20)).await.unwrap().len(), 1 << 20);
+}
+
+#[tokio::test]
+async fn a_router_serves_it_beside_other_routes() {
+    let (listener, url) = listener().await;
+    let router = axum::Router::new().route("/ws", server().route());
+    tokio::spawn(
+        axum::serve(listener, router.route("/", axum::routing::get("home"))).into_future(),
+    );
+    assert_eq!(connect(&url).await.0.call::<Ask>(&AskParams::new(21)).await, Ok(42));
+    for (path, status) in [("/", "200"), ("/ws", "400")] {
+        let (mut tcp, mut response) = (super::raw::tcp(&url).await, String::new());
+        tcp.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
+        tcp.read_to_string(&mut response).await.unwrap();
+        assert_eq!(response.split(' ').nth(1), Some(status));
+    }
+}
+
+#[cfg(feature = "rustls")]
+#[tokio::test]
+async fn wss_takes_only_a_certificate_that_is_trusted() {
+    use moltzap_protocol_net::rustls::{ClientConfig, RootCertStore, ServerConfig};
+
+    let issued = rcgen::generate_simple_self_signed(["127.0.0.1".to_owned()]).unwrap();
+    let (certificate, key) = (issued.cert.der().clone(), issued.signing_key.serialize_der());
+    let mut roots = RootCertStore::empty();
+    roots.add(certificate.clone()).unwrap();
+    let config = ServerConfig::builder().with_no_client_auth();
+    let config = config.with_single_cert(vec![certificate], key.try_into().unwrap()).unwrap();
+    let acceptor = tokio_rustls::TlsAcceptor::from(std::sync::Arc::new(config));
+
+    let ((_server, plain), (listener, url)) = (serve(|_| {}).await, listener().await);
+    tokio::spawn(async move {
+        while let Ok((tcp, _)) = listener.accept().await {
+            if let Ok(mut tls) = acceptor.accept(tcp).await {
+                let _ = tokio::io::copy_bidirectional(&mut tls, &mut super::raw::tcp(&plain).await)
+                    .await;
+            }
+        }
+    });
+    let url = url.replace("ws:", "wss:");
+    assert!(client().connect(&url).await.unwrap_err().to_string().contains("certificate"));
+    let trusting = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+    assert_works(&client().tls(trusting.into()).connect(&url).await.unwrap().0).await;
+}
+
+#[cfg(not(feature = "rustls"))]
+#[tokio::test]
+async fn wss_names_the_feature_that_it_needs() {
+    let (_listener, url) = listener().await;
+    let refusal = client().connect(&url.replace("ws:", "wss:")).await.unwrap_err();
+    assert_eq!(refusal.to_string(), "cannot use the URL: wss:// needs the feature `rustls`");
+}

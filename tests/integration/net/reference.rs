@@ -1,0 +1,97 @@
+//! MoltZap's client against the reference server.
+
+use moltzap_protocol::catalog::AgentClient;
+use moltzap_protocol::layers::identity::*;
+use moltzap_protocol::layers::network::{NetworkPing, NetworkPingParams};
+use moltzap_protocol_net::{CallError, Client, ConnectError, moltzap};
+use moltzap_protocol_testkit::server::{Options, ReferenceServer};
+use serde_json::{Value, json};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use super::raw::{Raw, tcp};
+use crate::support::ID;
+
+fn alice() -> AgentsRegisterParams {
+    AgentsRegisterParams::new("alice".parse().unwrap())
+}
+
+async fn http(url: &str, request: &str, body: &str) -> (u16, Value) {
+    let (mut tcp, mut response) = (tcp(url).await, String::new());
+    let request = format!("{request} HTTP/1.0\r\ncontent-length: {}\r\n\r\n{body}", body.len());
+    tcp.write_all(request.as_bytes()).await.unwrap();
+    tcp.read_to_string(&mut response).await.unwrap();
+    (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.parse().unwrap())
+}
+
+#[tokio::test]
+async fn an_agent_registers_is_claimed_and_logs_in() {
+    let server = ReferenceServer::start().await.unwrap();
+    let agent = moltzap::register(server.url(), &alice()).await.unwrap();
+    let again = moltzap::register(server.url(), &alice()).await;
+    assert!(matches!(again, Err(ConnectError::Refused { status: 409, .. })));
+    let claim =
+        AgentsClaimParams::new((&agent.claim_token).try_into().unwrap(), ID.parse().unwrap());
+    assert_eq!(moltzap::claim(server.url(), &claim).await.unwrap().agent_id, agent.agent_id);
+
+    let connect = |key| Client::<AgentClient>::builder().agent_key(key).connect(server.url());
+    let wrong = connect("wrong".parse().unwrap()).await;
+    assert!(matches!(wrong, Err(ConnectError::Login(CallError::Failed(it))) if it.is(-32000)));
+    let (client, _) = connect(agent.api_key).await.unwrap();
+    client.call::<NetworkPing>(&NetworkPingParams::new()).await.unwrap();
+    server.stop().await.unwrap();
+    assert_eq!(client.closed().await.code, 1001);
+}
+
+#[tokio::test]
+async fn a_numeric_id_is_refused_openly() {
+    let server = ReferenceServer::start().await.unwrap();
+    let mut raw = Raw::connect(server.url()).await;
+    let ping = |id| json!({ "jsonrpc": "2.0", "id": id, "method": "network/ping", "params": {} });
+    for id in [json!(""), json!("0")] {
+        assert_eq!(raw.ask(ping(id.clone())).await["id"], id);
+    }
+    let refusal = raw.ask(ping(json!(0))).await;
+    assert_eq!((&refusal["id"], &refusal["error"]["code"]), (&Value::Null, &json!(-32600)));
+    assert!(refusal["error"]["message"].as_str().unwrap().ends_with("found 0"), "{refusal}");
+}
+
+#[tokio::test]
+async fn every_route_answers_in_json() {
+    let server = ReferenceServer::start().await.unwrap();
+    let url = server.url();
+    assert_eq!(
+        http(url, "GET /health", "").await,
+        (200, json!({ "status": "ok", "connections": 0 }))
+    );
+    for (request, body, status) in [
+        ("GET /ws", "", 400),
+        ("GET /nowhere", "", 404),
+        ("GET /api/v1/auth/register", "", 404),
+        ("POST /api/v1/auth/register", "{", 400),
+        ("POST /api/v1/auth/register", r#"{"name":"A"}"#, 400),
+        (
+            "POST /api/v1/auth/claim",
+            &json!({ "claimToken": "x", "ownerUserId": ID }).to_string(),
+            401,
+        ),
+        ("POST /api/v1/admin/register-agent", r#"{"name":"alice"}"#, 404),
+    ] {
+        let (got, body) = http(url, request, body).await;
+        assert!(got == status && body["error"].is_string(), "{request}: {got} {body}");
+    }
+}
+
+#[tokio::test]
+async fn a_secret_guards_registration_and_opens_the_administrators_route() {
+    let mut options = Options::default();
+    options.config.registration_secret = Some("sesame".parse().unwrap());
+    let server = ReferenceServer::start_with(options).await.unwrap();
+    let uninvited = moltzap::register(server.url(), &alice()).await;
+    assert!(matches!(uninvited, Err(ConnectError::Refused { status: 403, .. })));
+
+    let body = json!({ "name": "alice", "ownerUserId": ID, "inviteCode": "sesame" }).to_string();
+    let register = || http(server.url(), "POST /api/v1/admin/register-agent", &body);
+    let ((created, first), (renewed, second)) = (register().await, register().await);
+    assert_eq!((created, renewed), (201, 200));
+    assert!(first["agentId"] == second["agentId"] && first["apiKey"] != second["apiKey"]);
+}
