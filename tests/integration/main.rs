@@ -1,6 +1,7 @@
 //! The libraries, used from outside as a user would.
 
 mod ceilings;
+mod conform;
 mod decoding;
 mod diff;
 mod diff_property;

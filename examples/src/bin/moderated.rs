@@ -96,7 +96,7 @@ async fn main() -> Result<()> {
         match client.call::<MessagesSend>(&message).await {
             Err(CallError::Failed(MessagesSendErrors::HookBlocked(blocked))) => {
                 let data = blocked.data().ok_or("no reason")??;
-println!("{speaker} is blocked: {}", data.reason);
+                println!("{speaker} is blocked: {}", data.reason);
                 continue;
             }
             sent => drop(sent?),

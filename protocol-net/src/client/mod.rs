@@ -7,6 +7,7 @@ mod session;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::{FutureExt, future::BoxFuture};
 use moltzap_protocol::rpc::{Call, Caller, Codec, EncodeError, Has, Notice, Notifies, RequestId};
 use moltzap_protocol::wire::RawJson;
 use tokio::sync::{Notify, watch};
@@ -66,13 +67,17 @@ impl<K: Caller> Client<K> {
     ///
     /// A client that reconnects waits for its connection, within the timeout. If that is lost
     /// during the call, it sends the call again only if `M` is idempotent.
-    pub async fn call<M: Call>(&self, params: &M::Params) -> Result<M::Result, CallError<M::Errors>>
+    // As an `async fn`, this would have a wrong `M` reported three times.
+    pub fn call<'a, M: Call>(
+        &'a self,
+        params: &'a M::Params,
+    ) -> BoxFuture<'a, Result<M::Result, CallError<M::Errors>>>
     where
         K: Has<M>,
     {
-        typed::<M>(
-            self.request(M::IDEMPOTENT, |codec, id| codec.encode_request::<M>(id, params)).await,
-        )
+        self.request(M::IDEMPOTENT, |codec, id| codec.encode_request::<M>(id, params))
+            .map(typed::<M>)
+            .boxed()
     }
 
     /// As [`Self::call`], for a method that is chosen at run time. The result has been checked.

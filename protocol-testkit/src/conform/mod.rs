@@ -25,6 +25,8 @@ mod report;
 mod script;
 mod sequences;
 mod session;
+mod story;
+mod target;
 
 use std::time::{Duration, Instant};
 
@@ -36,7 +38,8 @@ use moltzap_protocol_net::__private::Dialer;
 pub use checks::{Check, checks};
 pub use report::{CheckResult, Departure, Outcome, Report};
 
-use self::session::{Session, Target};
+use self::session::Session;
+use self::target::Target;
 
 /// How many checks run side by side. Each has agents of its own.
 const AT_ONCE: usize = 4;

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use moltzap_protocol::rpc::Catalog;
 
 use super::Departure;
-use super::session::{Session, Target};
+use super::session::Session;
+use super::target::Target;
 use crate::world::{Action, Move};
 
 const STEPS: usize = 120;

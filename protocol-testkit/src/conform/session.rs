@@ -8,83 +8,23 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use moltzap_protocol::catalog::Protocol as MoltZap;
-use moltzap_protocol::layers::identity::{AgentsRegisterParams, AgentsRegisterResult};
+use moltzap_protocol::layers::identity::AgentsRegisterParams;
 use moltzap_protocol::model::{
     CallbackId, ConnectionId, Correction, Event, LogicalTick, Refusal, Sent, Status,
 };
 use moltzap_protocol::rpc::{Catalog, Protocol};
 use moltzap_protocol::wire::{RawJson, Uuid, Wire};
-use moltzap_protocol_net::__private::Dialer;
 use moltzap_protocol_net::moltzap::{CLAIM_PATH, REGISTER_PATH};
 use serde_json::{Value, json};
 
+use super::Departure;
 use super::canon::Canon;
 use super::line::Line;
-use super::{CannotRun, Departure, Options};
+use super::target::Target;
 use crate::json;
 use crate::server::routes::Answer;
 use crate::world::plan::{BRIEF_MILLIS, PATIENT_MILLIS};
 use crate::world::{Action, Played, Told, World};
-
-pub(super) struct Target<'o> {
-    pub(super) dialer: Dialer,
-    pub(super) options: &'o Options,
-}
-
-impl Target<'_> {
-    pub(super) async fn post(
-        &self,
-        path: &str,
-        mut body: Value,
-    ) -> Result<(u16, Value), Departure> {
-        if let (Some(secret), true) = (&self.options.secret, body.is_object()) {
-            body["inviteCode"] = secret.expose().as_str().into();
-        }
-        let answer = self.dialer.post(path, body.to_string(), self.options.patience).await;
-        let (status, text) =
-            answer.map_err(|error| Departure::new(format!("an answer from {path}"), error))?;
-        Ok((status, text.parse().unwrap_or_else(|_| text.into())))
-    }
-
-    /// An agent that the model does not know of.
-    async fn outsider(&self) -> Result<AgentsRegisterResult, Departure> {
-        let (status, body) = self
-            .post(REGISTER_PATH, json!({ "name": format!("t{:x}", fastrand::u64(1 << 60..)) }))
-            .await?;
-        AgentsRegisterResult::from_json(&body.to_string())
-            .map_err(|_| Departure::new("201 and a new agent", format!("{status} {body}")))
-    }
-
-    async fn log_in(&self, agent: &AgentsRegisterResult) -> Result<Line, Departure> {
-        let mut line = Line::open(&self.dialer, self.options.patience).await?;
-        line.request("login", "network/connect", &json(&World::login(agent).params())).await?;
-        line.until_reply("login").await.map(|_| line)
-    }
-
-    /// Whether there is a server that can be tested. What it does wrong is left to the checks.
-    pub(super) async fn probe(&self) -> Result<(), CannotRun> {
-        let agent = self.outsider().await.map_err(|it| {
-            CannotRun(format!(
-                "cannot register an agent (does the server need a secret?): {}",
-                it.got
-            ))
-        })?;
-        let card = async {
-            let mut line = self.log_in(&agent).await?;
-            line.request("card", "agents/lookup", &json!({ "agentIds": [agent.agent_id] })).await?;
-            line.until_reply("card").await
-        };
-        match card.await {
-            Ok((_, reply)) if reply["result"]["agents"][0]["ownerUserId"].is_string() => {
-                Err(CannotRun(
-                    "a new agent already has an owner; run the server without a development user"
-                        .into(),
-                ))
-            }
-            _ => Ok(()),
-        }
-    }
-}
 
 /// A frame that the model predicts.
 struct Expected {
@@ -190,7 +130,9 @@ impl<'t> Session<'t> {
         let ids = ids.map(|id| {
             self.canon.adopt(&id.to_string()).and_then(|it| it.parse().ok()).unwrap_or(id)
         });
+        let before = (self.world.agents.len(), self.logins());
         foresee(&mut self.world, action, ids);
+        self.retell(action, before);
         self.let_the_clock_move().await
     }
 
@@ -386,49 +328,6 @@ impl<'t> Session<'t> {
         checked.map_err(|fault| {
             Departure::new("a result that fits its schema", format!("{fault}: {frame}"))
         })
-    }
-
-    /// "A#2" for the second connection of the run, if it is the first agent's.
-    pub(super) fn name(&self, id: ConnectionId) -> String {
-        let agent = self.world.state().agent_of(id).map(|agent| agent.to_string());
-        format!("{}#{}", agent.unwrap_or_default(), id.0)
-    }
-
-    fn describe(&self, action: &Action) -> String {
-        let shown = |raw: &RawJson| self.canon.for_server(&json(raw));
-        match action {
-            Action::Register(params) => format!("register {}", params.name),
-            Action::Claim(params) => {
-                let agent = self
-                    .world
-                    .agents
-                    .iter()
-                    .find(|it| it.claim_token.expose() == params.claim_token.expose().as_str());
-                format!(
-                    "{} claims {}",
-                    params.owner_user_id,
-                    agent.map_or("with an unknown token".into(), |it| it.agent_id.to_string())
-                )
-            }
-            Action::Call(from, call) => {
-                format!("{} calls {} {}", self.name(*from), call.method(), shown(&call.params()))
-            }
-            Action::Answer(from, _, Ok(result)) => {
-                format!("{} answers {}", self.name(*from), shown(result))
-            }
-            Action::Answer(from, _, Err(_)) => {
-                format!("{} answers with an error", self.name(*from))
-            }
-            Action::Close(id) => format!("{} disconnects", self.name(*id)),
-            other => format!("{other:?}"),
-        }
-    }
-
-    /// `departure` with the steps that led to it.
-    pub(super) fn tell(&self, departure: Departure) -> Departure {
-        let agents =
-            Vec::from_iter(self.world.agents.iter().map(|agent| agent.agent_id.to_string()));
-        Departure { steps: self.story.clone(), ..departure }.with_short_names(&agents)
     }
 }
 

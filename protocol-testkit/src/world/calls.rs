@@ -204,10 +204,11 @@ impl Planner<'_, '_> {
                 } else {
                     [&[participant], &participants[..participants.len().min(1)]].concat()
                 };
-                Server::TaskConversationCreate(TaskConversationCreateParams::new(
-                    task,
-                    listed.try_into().ok()?,
-                ))
+                Server::TaskConversationCreate(TaskConversationCreateParams {
+                    task_id: task,
+                    name: self.tape.one_of([None, "aside".parse().ok(), "é".parse().ok()]),
+                    participants: listed.try_into().ok()?,
+                })
             }
             7..10 => Server::TaskConversationParticipantsAdd(
                 TaskConversationParticipantsAddParams::new(task, conversation, participant),

@@ -77,7 +77,7 @@ async fn a_reply_that_is_cut_off_or_does_not_fit_fails_only_its_own_call() {
 
     assert_eq!(ends[..3], [Ok("a".into()), Err(CallError::Timeout), Ok("c".into())]);
     let misfit = ends[3].as_ref().unwrap_err().to_string();
-    assert_eq!(misfit, "invalid reply: /result: expected a string, found 4");
+    assert_eq!(misfit, "invalid reply: /result: expected a string, found a number");
     assert!(matches!(notifications.recv().await, Some(Err(Interruption::Malformed(_)))));
 }
 

@@ -40,7 +40,10 @@ async fn a_client_that_stops_reading_is_closed_with_a_reason_and_others_go_on() 
     for n in 0.. {
         match slow.next().await {
             Ok(tick) => assert_eq!(tick["params"]["n"], n),
-            Err(close) => { assert_eq!(close, (1008, "too slow a reader".into())); break; }
+            Err(close) => {
+                assert_eq!(close, (1008, "too slow a reader".into()));
+                break;
+            }
         }
     }
     assert_works(&other).await;
@@ -55,7 +58,8 @@ async fn notifications_that_are_not_taken_are_counted_where_they_were_dropped() 
     for taken in 0.. {
         if let Err(interruption) = notifications.recv().await.unwrap() {
             assert!(taken > 0);
-            assert_eq!(interruption, Interruption::Overflow(100 - taken)); break;
+            assert_eq!(interruption, Interruption::Overflow(100 - taken));
+            break;
         }
     }
     client.call::<Count>(&CountParams::new(1.try_into().unwrap())).await.unwrap();

@@ -52,7 +52,7 @@ async fn a_numeric_id_is_refused_openly() {
     }
     let refusal = raw.ask(ping(json!(0))).await;
     assert_eq!((&refusal["id"], &refusal["error"]["code"]), (&Value::Null, &json!(-32600)));
-    assert!(refusal["error"]["message"].as_str().unwrap().ends_with("found 0"), "{refusal}");
+    assert!(refusal["error"]["message"].as_str().unwrap().ends_with("found a number"), "{refusal}");
 }
 
 #[tokio::test]

@@ -1,0 +1,73 @@
+//! The server under test, as far as it is reached without the model.
+
+use moltzap_protocol::layers::identity::AgentsRegisterResult;
+use moltzap_protocol::rpc::Catalog;
+use moltzap_protocol::wire::Wire;
+use moltzap_protocol_net::__private::Dialer;
+use moltzap_protocol_net::moltzap::REGISTER_PATH;
+use serde_json::{Value, json};
+
+use super::line::Line;
+use super::{CannotRun, Departure, Options};
+use crate::json;
+use crate::world::World;
+
+pub(super) struct Target<'o> {
+    pub(super) dialer: Dialer,
+    pub(super) options: &'o Options,
+}
+
+impl Target<'_> {
+    pub(super) async fn post(
+        &self,
+        path: &str,
+        mut body: Value,
+    ) -> Result<(u16, Value), Departure> {
+        if let (Some(secret), true) = (&self.options.secret, body.is_object()) {
+            body["inviteCode"] = secret.expose().as_str().into();
+        }
+        let answer = self.dialer.post(path, body.to_string(), self.options.patience).await;
+        let (status, text) =
+            answer.map_err(|error| Departure::new(format!("an answer from {path}"), error))?;
+        Ok((status, text.parse().unwrap_or_else(|_| text.into())))
+    }
+
+    /// An agent that the model does not know of.
+    pub(super) async fn outsider(&self) -> Result<AgentsRegisterResult, Departure> {
+        let (status, body) = self
+            .post(REGISTER_PATH, json!({ "name": format!("t{:x}", fastrand::u64(1 << 60..)) }))
+            .await?;
+        AgentsRegisterResult::from_json(&body.to_string())
+            .map_err(|_| Departure::new("201 and a new agent", format!("{status} {body}")))
+    }
+
+    pub(super) async fn log_in(&self, agent: &AgentsRegisterResult) -> Result<Line, Departure> {
+        let mut line = Line::open(&self.dialer, self.options.patience).await?;
+        line.request("login", "network/connect", &json(&World::login(agent).params())).await?;
+        line.until_reply("login").await.map(|_| line)
+    }
+
+    /// Whether there is a server that can be tested. What it does wrong is left to the checks.
+    pub(super) async fn probe(&self) -> Result<(), CannotRun> {
+        let agent = self.outsider().await.map_err(|it| {
+            CannotRun(format!(
+                "cannot register an agent (does the server need a secret?): {}",
+                it.got
+            ))
+        })?;
+        let card = async {
+            let mut line = self.log_in(&agent).await?;
+            line.request("card", "agents/lookup", &json!({ "agentIds": [agent.agent_id] })).await?;
+            line.until_reply("card").await
+        };
+        match card.await {
+            Ok((_, reply)) if reply["result"]["agents"][0]["ownerUserId"].is_string() => {
+                Err(CannotRun(
+                    "a new agent already has an owner; run the server without a development user"
+                        .into(),
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+}
