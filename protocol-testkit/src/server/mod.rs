@@ -15,6 +15,7 @@
 //! ```
 
 pub(crate) mod capture;
+mod http;
 mod hub;
 pub(crate) mod routes;
 
@@ -23,7 +24,6 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use axum::serve::ListenerExt;
 use moltzap_protocol::catalog::Protocol;
 use moltzap_protocol::model::Config;
 use moltzap_protocol_net::{Server, Settings};
@@ -88,8 +88,7 @@ impl ReferenceServer {
 
         let mut tasks = JoinSet::new();
         tasks.spawn(hub.keep_time());
-        let listener = listener.tap_io(|tcp| drop(tcp.set_nodelay(true)));
-        tasks.spawn(async { drop(axum::serve(listener, router).await) });
+        tasks.spawn(http::serve(listener, router, options.settings));
         Ok(Self { url: format!("ws://{address}/ws"), server, tasks })
     }
 

@@ -1,6 +1,7 @@
 //! Clients and servers, over real sockets on loopback.
 
 mod calls;
+mod extension;
 mod lab;
 mod limits;
 mod mounting;

@@ -95,3 +95,14 @@ async fn a_secret_guards_registration_and_opens_the_administrators_route() {
     assert_eq!((created, renewed), (201, 200));
     assert!(first["agentId"] == second["agentId"] && first["apiKey"] != second["apiKey"]);
 }
+
+#[tokio::test]
+async fn a_request_that_never_ends_is_dropped() {
+    let mut options = Options::default();
+    let brief = std::time::Duration::from_millis(20);
+    (options.settings.login_timeout, options.settings.grace) = (brief, brief);
+    let server = ReferenceServer::start_with(options).await.unwrap();
+    let mut tcp = tcp(server.url()).await;
+    tcp.write_all(b"GET /health HTTP/1.1\r\n").await.unwrap();
+    assert_eq!(super::lab::soon(tcp.read(&mut [0])).await.unwrap_or(0), 0);
+}
