@@ -9,3 +9,6 @@ mod dsl {}
 
 #[doc = include_str!("../docs/frames.md")]
 mod frames {}
+
+#[doc = include_str!("../docs/net.md")]
+mod net {}

@@ -9,6 +9,7 @@ mod encoding;
 mod exports;
 mod formats;
 mod generators;
+mod install;
 mod model;
 mod net;
 mod schema;

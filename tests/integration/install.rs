@@ -1,0 +1,129 @@
+//! The last commit, as a new user gets it. These build from scratch and need the registry, so only
+//! CI runs them.
+
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
+
+fn shell(folder: &Path, line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", line]).current_dir(folder);
+    command.env("REPO", format!("file://{}", fs::canonicalize(ROOT).unwrap().display()));
+    command.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/install"));
+    command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    command
+}
+
+/// Whether it succeeded, and all that it printed.
+fn attempt(folder: &Path, line: &str) -> (bool, String) {
+    let output = shell(folder, line).output().unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn run(folder: &Path, line: &str) -> String {
+    let (is_success, output) = attempt(folder, line);
+    assert!(is_success, "{line}\n{output}");
+    output
+}
+
+/// Each block's language and code, after the prose that leads to it.
+fn blocks(page: &str) -> Vec<[&str; 3]> {
+    let pieces = Vec::from_iter(page.split("```"));
+    let block = |pair: &[_; 2]| {
+        let (language, code) = str::split_once(pair[1], '\n').unwrap();
+        [pair[0], language, code]
+    };
+    pieces.as_chunks().0.iter().map(block).collect()
+}
+
+struct Background(Child);
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "builds from scratch"]
+fn the_tutorial_works_word_for_word() {
+    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let page = include_str!("../../docs/tutorial.md").replace("7464", &port.to_string());
+    let (folder, mut servers) = (tempfile::tempdir().unwrap(), Vec::new());
+    for [prose, language, code] in blocks(&page) {
+        if language == "rust" {
+            let path = folder.path().join(prose.rsplit('`').nth(1).unwrap());
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, code).unwrap();
+            continue;
+        }
+        for step in format!("\n{code}").split("\n$ ").skip(1) {
+            let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
+            let (is_success, output) = if let Some(line) = line.strip_suffix(" &") {
+                let mut command = shell(folder.path(), &format!("exec {line}"));
+                let mut server = Background(command.stdout(Stdio::piped()).spawn().unwrap());
+                let first = BufReader::new(server.0.stdout.take().unwrap()).lines().next();
+                servers.push(server);
+                (true, first.unwrap().unwrap())
+            } else {
+                attempt(folder.path(), line)
+            };
+            let should_succeed = !shown.starts_with("error:") && !shown.starts_with("breaks:");
+            assert!(
+                is_success == should_succeed && output.contains(shown.trim()),
+                "{line}\n{output}"
+            );
+            assert!(!output.contains("warning:"), "{line}\n{output}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "builds from scratch"]
+fn the_binary_installs_from_git_and_works_outside_the_checkout() {
+    let folder = tempfile::tempdir().unwrap();
+    run(
+        folder.path(),
+        r#"cargo install --locked --git "$REPO" moltzap-protocol-cli --debug --root ."#,
+    );
+    assert_eq!(run(folder.path(), "bin/moltzap-rpc schema"), include_str!("../../protocol.json"));
+}
+
+#[test]
+#[ignore = "builds from scratch"]
+fn the_readmes_example_builds_from_git_and_from_the_packages() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    run(folder, r#"git clone "$REPO" clone && cargo new user"#);
+    let [_, _, example] = blocks(include_str!("../../README.md"))[0];
+    fs::write(folder.join("user/src/main.rs"), example).unwrap();
+    run(folder, r#"cd user && cargo add --git "$REPO" moltzap-protocol && cargo run"#);
+
+    run(folder, "cd clone && cargo package --no-verify -p 'moltzap-protocol*' --target-dir ../out");
+    let mut patches = "\n[patch.crates-io]\n".to_owned();
+    let mut dependencies = String::new();
+    for entry in fs::read_dir(folder.join("out/package")).unwrap().map(Result::unwrap) {
+        let file = entry.file_name().into_string().unwrap();
+        let Some(package) = file.strip_suffix(".crate") else { continue };
+        assert!(entry.metadata().unwrap().len() < 256 << 10, "{file} is bulky");
+        run(
+            folder,
+            &format!(
+                "tar xf out/package/{file} && cd {package} && grep MIT LICENSE && test -s README.md"
+            ),
+        );
+        let (name, version) = package.rsplit_once('-').unwrap();
+        dependencies += &format!("{name} = '{version}'\n");
+        patches += &format!("{name}.path = '../{package}'\n");
+    }
+    assert_eq!(dependencies.lines().count(), 5);
+    let manifest = format!(
+        "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\n{dependencies}{patches}"
+    );
+    fs::write(folder.join("user/Cargo.toml"), manifest).unwrap();
+    run(folder, "cd user && cargo run");
+}
