@@ -155,7 +155,7 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
             Ok(Frame::Request(request)) => self.start(request, cx),
             Ok(Frame::Success(success)) => _ = settle(&success.id, Ok(success.result)),
             Ok(Frame::Error(failure)) => {
-                _ = settle(&failure.id, Err(CallError::Failed(failure.error)))
+                _ = settle(&failure.id, Err(CallError::Failed(failure.error)));
             }
             Ok(Frame::Notification(notification)) => self.announce(notification, text.len()),
             Err(malformed) => {
@@ -269,7 +269,7 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
                 self.unflushed.1 + frame.as_ref().map_or(0, String::len),
             );
             guarded(|| {
-                frame.iter().for_each(|frame| self.endpoint.observe(self.peer.shared.side, frame))
+                frame.iter().for_each(|frame| self.endpoint.observe(self.peer.shared.side, frame));
             });
             self.socket
                 .start_send_unpin(frame.map_or(Message::Ping(Default::default()), Message::text))?;

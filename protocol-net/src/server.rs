@@ -29,6 +29,19 @@ type Dispatch<P, H> = dyn Fn(&Arc<H>, &Arc<Conn<P, H>>, Call<P>, Responder<P>) -
     + Sync;
 
 /// A server of the protocol `P`. It is cheap to clone, and the clones are one server.
+///
+/// [The crate's example](crate) makes one. To run it until a signal comes:
+///
+/// ```
+/// # use {moltzap_protocol::rpc::Protocol, moltzap_protocol_net::{Host, Server}};
+/// async fn run<P: Protocol>(server: Server<P, impl Host<P>>, signal: impl Future) -> std::io::Result<()> {
+///     let listener = tokio::net::TcpListener::bind("127.0.0.1:8080").await?;
+///     tokio::spawn(server.clone().listen(listener));
+///     signal.await;
+///     server.shutdown().await;
+///     Ok(())
+/// }
+/// ```
 pub struct Server<P: Protocol, H: Host<P>> {
     host: Arc<H>,
     dispatch: Arc<Dispatch<P, H>>,
@@ -106,7 +119,7 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
             while let Ok(permit) = Arc::clone(&handshakes).acquire_owned().await {
                 match listener.accept().await {
                     Ok((tcp, _)) => {
-                        drop(tokio::spawn(self.clone().handshake(tcp).map(|()| drop(permit))))
+                        drop(tokio::spawn(self.clone().handshake(tcp).map(|()| drop(permit))));
                     }
                     Err(error) => {
                         tracing::warn!(%error, "cannot accept a connection");
@@ -130,9 +143,9 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
             for peer in Vec::from_iter(registry.borrow().open.values().cloned()) {
                 peer.shared.change(|link| {
                     if is_patient {
-                        link.drain(shutting_down())
+                        link.drain(shutting_down());
                     } else {
-                        link.close(shutting_down())
+                        link.close(shutting_down());
                     }
                 });
             }
@@ -159,7 +172,7 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
         self.registry.send_modify(|registry| match registry.open.len() {
             _ if registry.is_shut_down => {}
             open if open >= self.settings.max_connections => {
-                admitted = Err(Closed::new(Closed::TRY_LATER, "too many connections"))
+                admitted = Err(Closed::new(Closed::TRY_LATER, "too many connections"));
             }
             _ => {
                 registry.opened += 1;

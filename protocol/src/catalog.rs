@@ -1,4 +1,17 @@
 //! MoltZap's catalogs: who may send what. Each is a closed enum with a variant per method.
+//!
+//! ```
+//! use moltzap_protocol::catalog::{AgentClient, Server, decode_client_inbound, decode_server_inbound};
+//! use moltzap_protocol::rpc::{Catalog, Frame, MalformedKind};
+//!
+//! let text = r#"{"jsonrpc":"2.0","id":"1","method":"task/list","params":{"limit":5}}"#;
+//! let Ok(Frame::Request(request)) = decode_client_inbound(text) else { panic!() };
+//! assert!(matches!(request.call, Server::TaskList(_)));
+//!
+//! // No server calls that method, and no plain agent may close a task.
+//! assert_eq!(decode_server_inbound(text).unwrap_err().kind(), MalformedKind::UnknownMethod);
+//! assert!(AgentClient::INFO.find("task/close").is_none());
+//! ```
 
 use crate::layers::{app, identity, network, task, transport};
 

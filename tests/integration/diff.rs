@@ -184,8 +184,7 @@ fn each_rule_on_methods_holds_and_in_reverse() {
         ),
         (
             |it| {
-                it["errors"][3] =
-                    json!({ "name": "OddError", "code": -32003, "message": "Odd", "layer": "task" })
+                it["errors"][3] = json!({ "name": "OddError", "code": -32003, "message": "Odd", "layer": "task" });
             },
             ["error-code-reused"; 2],
             (Breaks, Breaks),
@@ -235,7 +234,7 @@ fn the_verdict_follows_who_reads_the_value() {
         let diff = checked_diff(
             &bundle(),
             &edited(|it| {
-                it["definitions"][definition]["properties"]["note"] = json!({ "type": "string" })
+                it["definitions"][definition]["properties"]["note"] = json!({ "type": "string" });
             }),
         );
         let [finding] = diff.findings() else { panic!("{diff}") };
@@ -318,7 +317,7 @@ fn a_recursive_type_is_compared_to_its_end() {
 fn what_cannot_be_decided_fails_and_a_break_can_be_waived() {
     let new = edited(|it| {
         it["definitions"]["RequestedName"]["pattern"] =
-            "^(?:[a-z0-9][a-z0-9_-]{1,30}[a-z0-9])$".into()
+            "^(?:[a-z0-9][a-z0-9_-]{1,30}[a-z0-9])$".into();
     });
     let diff = checked_diff(&bundle(), &new);
     assert_eq!(

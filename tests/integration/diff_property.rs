@@ -88,17 +88,17 @@ fn mutate(random: &mut Rng, target: &mut Value) {
         (0, _) => *target = schema(random, 1),
         (1 | 2, _) | (_, None) => constrain(random, target),
         (3, Some((true, Value::Object(members)))) if !members.contains_key(name) => {
-            drop(members.insert(name.into(), schema(random, 1)))
+            drop(members.insert(name.into(), schema(random, 1)));
         }
         (3, Some((true, Value::Object(members)))) => {
             members.remove(name);
             target["required"].as_array_mut().unwrap().retain(|it| it != name);
         }
         (4, Some((true, Value::Object(members)))) => {
-            target["required"] = members.keys().filter(|_| random.bool()).cloned().collect()
+            target["required"] = members.keys().filter(|_| random.bool()).cloned().collect();
         }
         (_, Some((true, Value::Object(members)))) => {
-            members.get_mut(name).into_iter().for_each(|it| mutate(random, it))
+            members.get_mut(name).into_iter().for_each(|it| mutate(random, it));
         }
         (3, Some((_, Value::Array(arms)))) => arms.push(schema(random, 1)),
         (4, Some((_, Value::Array(arms)))) => arms.reverse(),

@@ -1,5 +1,5 @@
-//! The last commit, as a new user gets it. These build from scratch and need the registry, so only
-//! CI runs them.
+//! The last commit, as a new user gets it. The tests that build from scratch need the registry, so
+//! only CI runs them.
 
 use std::fs;
 use std::io::{BufRead, BufReader};
@@ -80,6 +80,16 @@ fn the_tutorial_works_word_for_word() {
             assert!(!output.contains("warning:"), "{line}\n{output}");
         }
     }
+}
+
+#[test]
+fn the_core_crate_needs_no_runtime() {
+    let tree = |package| {
+        run(Path::new(ROOT), &format!("cargo tree --offline -e normal -f {{lib}} -p {package}"))
+    };
+    let has_runtime =
+        |tree: String| ["tokio", "futures", "async", " mio "].iter().any(|it| tree.contains(it));
+    assert!(!has_runtime(tree("moltzap-protocol")) && has_runtime(tree("moltzap-protocol-net")));
 }
 
 #[test]

@@ -101,8 +101,11 @@ pub fn checked_diff(old: &Bundle, new: &Bundle) -> schema::Diff {
         for (impact, client) in [(&finding.old_clients, 0), (&finding.new_clients, 1)] {
             let Some(witness) = &impact.witness else { continue };
             let takes = |version: usize| {
-                validator_at([old, new][version], &witness.schemas[version])
-                    .is_valid(&witness.value)
+                validator_at(
+                    [old, new][version],
+                    [&witness.old_schema, &witness.new_schema][version],
+                )
+                .is_valid(&witness.value)
             };
             let writer = if witness.writer == moltzap_protocol::rpc::Side::Client {
                 client

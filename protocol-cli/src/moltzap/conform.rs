@@ -50,7 +50,7 @@ pub struct Arguments {
     #[arg(long, default_value_t = Options::default().size, value_parser = clap::builder::RangedU64ValueParser::<usize>::new().range(1..))]
     size: usize,
     /// How long to wait for a frame that is due
-    #[arg(long, value_name = "SECONDS", default_value_t = Options::default().patience.as_secs(), value_parser = clap::value_parser!(u64).range(1..=240))]
+    #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout.as_secs(), value_parser = clap::value_parser!(u64).range(1..=240))]
     timeout: u64,
     /// Print the report as JSON
     #[arg(long)]
@@ -75,9 +75,9 @@ impl Arguments {
                 .map(|()| Verdict::Good);
         };
         let mut options = Options::default();
-        (options.secret, options.only, options.skip) =
+        (options.registration_secret, options.only, options.skip) =
             (self.registration_secret, self.only, self.skip);
-        (options.seed, options.size, options.patience) =
+        (options.seed, options.size, options.timeout) =
             (self.seed, self.size, Duration::from_secs(self.timeout));
         options.skip.extend(
             Correction::ALL

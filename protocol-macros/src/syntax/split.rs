@@ -33,7 +33,7 @@ pub fn split(input: TokenStream, separator: Option<char>, report: &mut Report) -
                 );
             }
             (_, Some(next)) if is_punct(next, ';') => {
-                report.error(next, "a list is separated by commas; write `,`")
+                report.error(next, "a list is separated by commas; write `,`");
             }
             (None, comma) => report.error(comma, "nothing stands before this comma; remove it"),
             (Some(last), Some(next))

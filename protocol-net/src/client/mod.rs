@@ -23,6 +23,24 @@ use crate::{CallError, Closed, ConnectError, Peer, SendError};
 /// A client that may call the methods of the catalog `K`. It is cheap to clone.
 ///
 /// The connection closes when the last clone and the [`Notifications`] have been dropped.
+///
+/// ```no_run
+/// # #[cfg(feature = "moltzap")]
+/// # async fn run(key: moltzap_protocol::layers::identity::AgentKey) -> Result<(), Box<dyn std::error::Error>> {
+/// use moltzap_protocol::catalog::{AgentClient, Notification};
+/// use moltzap_protocol_net::{Backoff, Client};
+///
+/// let builder = Client::<AgentClient>::builder().agent_key(key).reconnect(Backoff::default());
+/// let (client, mut notifications) = builder.connect("ws://127.0.0.1:8080/ws").await?;
+/// while let Some(next) = notifications.recv().await {
+///     match next {
+///         Ok(Notification::MessagesReceived(received)) => println!("{:?}", received.message.parts),
+///         Ok(_) => {}
+///         Err(gap) => eprintln!("{gap}"),
+///     }
+/// }
+/// # Ok(()) }
+/// ```
 pub struct Client<K: Caller> {
     state: watch::Receiver<State<K::Protocol>>,
     timeout: Duration,

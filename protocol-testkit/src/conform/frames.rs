@@ -267,7 +267,7 @@ async fn valid_calls(session: &mut Session<'_>, from: ConnectionId) -> Result<()
             params.pointer_mut(id).into_iter().for_each(|id| {
                 *id = json!(
                     session.world.made_up::<moltzap_protocol::wire::Uuid>(1000 + index as u64)
-                )
+                );
             });
         }
         if let Some(Ok(call)) = params

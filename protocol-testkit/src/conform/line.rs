@@ -17,23 +17,23 @@ const MOST_FRAMES: usize = 2000;
 
 pub(super) struct Line {
     socket: Socket,
-    patience: Duration,
+    timeout: Duration,
     barriers: u64,
 }
 
 impl Line {
-    pub(super) async fn open(dialer: &Dialer, patience: Duration) -> Result<Self, Departure> {
+    pub(super) async fn open(dialer: &Dialer, timeout: Duration) -> Result<Self, Departure> {
         let mut settings = Settings::default();
-        settings.login_timeout = patience;
+        settings.login_timeout = timeout;
         let socket = dialer
             .websocket(&settings)
             .await
             .map_err(|error| Departure::new("a WebSocket", error))?;
-        Ok(Self { socket, patience, barriers: 0 })
+        Ok(Self { socket, timeout, barriers: 0 })
     }
 
     pub(super) async fn send(&mut self, message: impl Into<Message>) -> Result<(), Departure> {
-        match tokio::time::timeout(self.patience, self.socket.send(message.into())).await {
+        match tokio::time::timeout(self.timeout, self.socket.send(message.into())).await {
             Ok(sent) => sent.map_err(|error| Departure::new("an open connection", error)),
             Err(_) => Err(Departure::new("a server that reads", "one that does not")),
         }
@@ -53,7 +53,7 @@ impl Line {
 
     /// The next frame, or `None` if none comes in time.
     pub(super) async fn next(&mut self) -> Result<Option<Value>, Departure> {
-        self.next_by(Instant::now() + self.patience).await
+        self.next_by(Instant::now() + self.timeout).await
     }
 
     async fn next_by(&mut self, deadline: Instant) -> Result<Option<Value>, Departure> {
@@ -80,7 +80,7 @@ impl Line {
 
     /// The frames before the reply with this id, and that reply.
     pub(super) async fn until_reply(&mut self, id: &str) -> Result<(Vec<Value>, Value), Departure> {
-        let (mut before, deadline) = (Vec::new(), Instant::now() + self.patience);
+        let (mut before, deadline) = (Vec::new(), Instant::now() + self.timeout);
         while let Some(frame) = self.next_by(deadline).await?.filter(|_| before.len() < MOST_FRAMES)
         {
             if frame["id"] == id && frame.get("method").is_none() {
@@ -90,7 +90,7 @@ impl Line {
         }
         Err(Departure::new(
             format!("a reply to {id:?}"),
-            format!("none in {:?}, after {} other frames", self.patience, before.len()),
+            format!("none in {:?}, after {} other frames", self.timeout, before.len()),
         ))
     }
 
@@ -105,7 +105,7 @@ impl Line {
 
     pub(super) async fn close(mut self) {
         // The connection ends either way.
-        let _ = tokio::time::timeout(self.patience, self.socket.close(None)).await;
+        let _ = tokio::time::timeout(self.timeout, self.socket.close(None)).await;
     }
 }
 

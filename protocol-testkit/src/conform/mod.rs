@@ -49,7 +49,7 @@ const AT_ONCE: usize = 4;
 #[non_exhaustive]
 pub struct Options {
     /// The server's registration secret.
-    pub secret: Option<InviteCode>,
+    pub registration_secret: Option<InviteCode>,
     /// The checks to run, by name. With none, all are run.
     pub only: Vec<String>,
     /// Checks to leave out, by their own name or by that of a correction. A correction is left out
@@ -60,18 +60,18 @@ pub struct Options {
     /// How many sequences of 120 steps are generated: 6.
     pub size: usize,
     /// How long a frame that is due may take: 5 s.
-    pub patience: Duration,
+    pub timeout: Duration,
 }
 
 impl Default for Options {
     fn default() -> Self {
         Self {
-            secret: None,
+            registration_secret: None,
             only: Vec::new(),
             skip: Vec::new(),
             seed: 0,
             size: 6,
-            patience: Duration::from_secs(5),
+            timeout: Duration::from_secs(5),
         }
     }
 }
@@ -123,7 +123,7 @@ async fn run_one(target: &Target<'_>, check: Check) -> CheckResult {
     } else {
         let ended = match check.steps {
             Some(steps) => {
-                script::play(&mut Session::new(target, target.options.patience), steps).await
+                script::play(&mut Session::new(target, target.options.timeout), steps).await
             }
             None => sequences::run(target).await,
         };

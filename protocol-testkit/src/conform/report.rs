@@ -37,6 +37,7 @@ pub struct CheckResult {
 
 /// How a check went.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Outcome {
     /// The server conforms in this.
     Passed,
@@ -95,7 +96,7 @@ impl Departure {
             let named = NOISE.replace_all(&masked(text), &mut name).into_owned();
             let line = |line: &str| {
                 let shown = line.chars().take(LONGEST_LINE).map(|c| {
-                    if c.is_control() || c >= '\u{fffe}' && c <= '\u{ffff}' {
+                    if c.is_control() || ('\u{fffe}'..='\u{ffff}').contains(&c) {
                         '\u{fffd}'
                     } else {
                         c

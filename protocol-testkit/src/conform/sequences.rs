@@ -22,7 +22,7 @@ pub(super) async fn run(target: &Target<'_>) -> Result<(), Departure> {
     for _ in 0..target.options.size {
         let moves =
             Vec::from_iter((0..STEPS).map(|_| Move(std::array::from_fn(|_| random.u16(..)))));
-        let mut session = Session::new(target, target.options.patience);
+        let mut session = Session::new(target, target.options.timeout);
         for (index, choice) in moves.iter().enumerate() {
             let action = session.world.plan(choice);
             if let Err(departure) = session.step(&action).await {
@@ -46,22 +46,22 @@ async fn shrink(target: &Target<'_>, moves: &[Move]) -> Option<Departure> {
         for run in indices.rchunks(width).take_while(|_| Instant::now() < deadline) {
             let mut trial = kept.clone();
             run.iter().for_each(|index| trial[*index] = false);
-            if replay(target, moves, &trial, HASTE.min(target.options.patience)).await.is_some() {
+            if replay(target, moves, &trial, HASTE.min(target.options.timeout)).await.is_some() {
                 kept = trial;
             }
         }
         width /= 2;
     }
-    replay(target, moves, &kept, target.options.patience).await
+    replay(target, moves, &kept, target.options.timeout).await
 }
 
 async fn replay(
     target: &Target<'_>,
     moves: &[Move],
     kept: &[bool],
-    patience: Duration,
+    timeout: Duration,
 ) -> Option<Departure> {
-    let mut session = Session::new(target, patience);
+    let mut session = Session::new(target, timeout);
     let mut full = session.world.clone();
     for (choice, is_kept) in moves.iter().zip(kept) {
         let (action, mut ahead) = (full.plan(choice), full.clone());

@@ -39,7 +39,7 @@ pub(super) struct Session<'t> {
     pub(super) world: World,
     pub(super) canon: Canon,
     pub(super) story: Vec<String>,
-    patience: Duration,
+    timeout: Duration,
     lines: BTreeMap<ConnectionId, Line>,
     /// The server's id for each callback.
     callbacks: BTreeMap<CallbackId, Value>,
@@ -56,21 +56,21 @@ pub(super) fn foresee(world: &mut World, action: &Action, ids: [Uuid; 2]) -> Pla
         played.effects.events.extend(later.events);
         played.effects.corrections.extend(later.corrections);
     }
-    if matches!(played.answer, Told::Registration(Err(Refusal::NameTaken))) {
+    if matches!(played.told, Told::Registration(Err(Refusal::NameTaken))) {
         played.effects.corrections.push(Correction::TypedErrors);
     }
     played
 }
 
 impl<'t> Session<'t> {
-    pub(super) fn new(target: &'t Target<'t>, patience: Duration) -> Self {
+    pub(super) fn new(target: &'t Target<'t>, timeout: Duration) -> Self {
         let (world, canon) = (World::remote(fastrand::u64(1 << 60..)), Canon::default());
         Self {
             target,
             world,
             canon,
             story: Vec::new(),
-            patience,
+            timeout,
             lines: BTreeMap::new(),
             callbacks: BTreeMap::new(),
             methods: BTreeMap::new(),
@@ -82,7 +82,7 @@ impl<'t> Session<'t> {
         Ok(match self.lines.entry(id) {
             std::collections::btree_map::Entry::Occupied(entry) => entry.into_mut(),
             std::collections::btree_map::Entry::Vacant(entry) => {
-                entry.insert(Line::open(&self.target.dialer, self.patience).await?)
+                entry.insert(Line::open(&self.target.dialer, self.timeout).await?)
             }
         })
     }
@@ -97,7 +97,7 @@ impl<'t> Session<'t> {
         ids.iter().for_each(|id| self.canon.expect_id(id.to_string()));
         self.story.push(self.describe(action));
         let mut expected: BTreeMap<ConnectionId, Vec<Expected>> = BTreeMap::new();
-        if let (Action::Call(from, call), Told::Status(status)) = (action, &played.answer) {
+        if let (Action::Call(from, call), Told::Status(status)) = (action, &played.told) {
             let tick = ahead.state().tick();
             self.methods.insert(tick, call.method());
             expected.entry(*from).or_default().extend(self.reply(tick, status));
@@ -105,7 +105,7 @@ impl<'t> Session<'t> {
         for event in &played.effects.events {
             expected.entry(event.to).or_default().extend(self.frame(event));
         }
-        self.perform(action, &played.answer, ahead.state().tick()).await?;
+        self.perform(action, &played.told, ahead.state().tick()).await?;
 
         let mut got: BTreeMap<ConnectionId, Vec<Value>> = BTreeMap::new();
         for (id, frames) in &expected {
@@ -163,7 +163,8 @@ impl<'t> Session<'t> {
                 match answer {
                     Ok(result) => frame["result"] = self.canon.for_server(&json(result)),
                     Err(error) => {
-                        frame["error"] = json!({ "code": error.code(), "message": error.message() })
+                        frame["error"] =
+                            json!({ "code": error.code(), "message": error.message() });
                     }
                 }
                 self.line(*from).await?.send(frame.to_string()).await
@@ -227,7 +228,7 @@ impl<'t> Session<'t> {
     }
 
     async fn let_the_clock_move(&mut self) -> Result<(), Departure> {
-        let (deadline, line) = (Instant::now() + self.patience, self.outsider().await?);
+        let (deadline, line) = (Instant::now() + self.timeout, self.outsider().await?);
         let (_, first) = line.barrier().await?;
         while first.is_some() && Instant::now() < deadline {
             if line.barrier().await?.1 != first {

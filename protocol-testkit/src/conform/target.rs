@@ -23,10 +23,10 @@ impl Target<'_> {
         path: &str,
         mut body: Value,
     ) -> Result<(u16, Value), Departure> {
-        if let (Some(secret), true) = (&self.options.secret, body.is_object()) {
+        if let (Some(secret), true) = (&self.options.registration_secret, body.is_object()) {
             body["inviteCode"] = secret.expose().as_str().into();
         }
-        let answer = self.dialer.post(path, body.to_string(), self.options.patience).await;
+        let answer = self.dialer.post(path, body.to_string(), self.options.timeout).await;
         let (status, text) =
             answer.map_err(|error| Departure::new(format!("an answer from {path}"), error))?;
         Ok((status, text.parse().unwrap_or_else(|_| text.into())))
@@ -42,7 +42,7 @@ impl Target<'_> {
     }
 
     pub(super) async fn log_in(&self, agent: &AgentsRegisterResult) -> Result<Line, Departure> {
-        let mut line = Line::open(&self.dialer, self.options.patience).await?;
+        let mut line = Line::open(&self.dialer, self.options.timeout).await?;
         line.request("login", "network/connect", &json(&World::login(agent).params())).await?;
         line.until_reply("login").await.map(|_| line)
     }

@@ -137,7 +137,7 @@ impl Hub {
                 Sent::Callback(id, call) => {
                     let hub = self.clone();
                     match peer.call_then(&call, move |answer| {
-                        hub.step(|core| hub.answered(core, to, id, answer))
+                        hub.step(|core| hub.answered(core, to, id, answer));
                     }) {
                         Ok(pending) => drop(core.callbacks.insert(id, pending)),
                         Err(error) => unsent.push((to, id, error)),

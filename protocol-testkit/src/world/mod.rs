@@ -72,7 +72,7 @@ pub enum Action {
 #[non_exhaustive]
 pub struct Played {
     /// What its actor is told.
-    pub answer: Told,
+    pub told: Told,
     /// All else that it caused.
     pub effects: Effects,
 }
@@ -152,8 +152,8 @@ impl World {
         self.steps += 1;
         self.elapsed += if let Action::Wait(millis) = action { *millis } else { 1 };
         let given = Given { now: self.now(), ids };
-        let quiet = |answer| (answer, Effects::default());
-        let (answer, effects) = match action.clone() {
+        let quiet = |told| (told, Effects::default());
+        let (told, effects) = match action.clone() {
             Action::Register(params) => {
                 let registration = self.state.register(params, self.credentials(), given);
                 self.agents.extend(registration.iter().map(|it| it.result.clone()));
@@ -183,14 +183,14 @@ impl World {
         for event in &effects.events {
             match &event.sent {
                 Sent::Callback(id, call) => {
-                    drop(self.callbacks.insert(*id, (event.to, (**call).clone(), self.steps)))
+                    drop(self.callbacks.insert(*id, (event.to, (**call).clone(), self.steps)));
                 }
                 Sent::Reply { status, .. } => self.known.learn(event.to, status),
                 Sent::Notification(_) => {}
             }
         }
         self.callbacks.retain(|id, _| self.state.awaits(*id));
-        Played { answer, effects }
+        Played { told, effects }
     }
 
     fn credentials(&self) -> Credentials {

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{ErrorInfo, Errors, Method, MethodInfo, Side};
+use super::{ErrorInfo, Errors, Method, MethodInfo};
 use crate::wire::{Invalid, RawJson, Reader, Shape, Writer};
 
 /// A closed enum with a variant per method, each holding that method's params.
@@ -193,11 +193,6 @@ impl ProtocolInfo {
     pub fn find(&self, name: &str) -> Option<&'static MethodInfo> {
         let own = self.catalogs.iter().find_map(|catalog| catalog.find(name));
         own.or_else(|| self.base?.find(name))
-    }
-
-    /// The call of that name, if `sender` makes it.
-    pub fn find_call(&self, name: &str, sender: Side) -> Option<&'static MethodInfo> {
-        self.find(name).filter(|method| method.result.is_some() && method.sender == sender)
     }
 
     /// The errors that it declares.

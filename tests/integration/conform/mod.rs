@@ -77,7 +77,7 @@ async fn a_server_that_differs_only_in_what_is_left_open_conforms() {
             }
         }),
         Change::Reply("agents/lookup", |it, _, _| {
-            rows(it, "/result/agents", |rows| rows.reverse())
+            rows(it, "/result/agents", |rows| rows.reverse());
         }),
     ];
     let report = judge(&changes, &Options::default()).await;
@@ -119,7 +119,7 @@ async fn a_failure_is_reported_for_people_and_for_ci() {
 #[tokio::test]
 async fn a_skipped_correction_is_not_held_against_a_server() {
     let no_messages = Change::Edit(|it, _| {
-        it.pointer_mut("/error/message").into_iter().for_each(|it| *it = "".into())
+        it.pointer_mut("/error/message").into_iter().for_each(|it| *it = "".into());
     });
     let upstream_like = [no_messages, Change::Status(409, 500)];
     let mut options = only(&["frames-error-messages", "name-taken", "model-equivalence"]);
@@ -134,7 +134,8 @@ async fn a_skipped_correction_is_not_held_against_a_server() {
 
 #[tokio::test]
 async fn a_server_that_hangs_closes_or_babbles_gives_a_finding() {
-    let hostile: [(fn() -> Vec<Message>, &str); 5] = [
+    type Output = fn() -> Vec<Message>;
+    let hostile: [(Output, &str); 5] = [
         (Vec::new, "none in"),
         (|| vec![Message::Close(None)], "a close"),
         (|| vec!["\u{1b}[2J<html>".into()], "\u{fffd}[2J<html>"),
@@ -142,7 +143,7 @@ async fn a_server_that_hangs_closes_or_babbles_gives_a_finding() {
         (|| vec![r#"{"jsonrpc":"2.0","id":"x","result":{}}"#.into(); 3000], "2000 other frames"),
     ];
     let mut options = only(&["delivery"]);
-    options.patience = Duration::from_secs(2);
+    options.timeout = Duration::from_secs(2);
     let options = &options;
     let try_one = |(messages, sign)| async move {
         let report = judge(&[Change::Babble(messages)], options).await;
@@ -155,7 +156,7 @@ async fn a_server_that_hangs_closes_or_babbles_gives_a_finding() {
 async fn a_port_that_says_nothing_cannot_be_tested() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let mut options = Options::default();
-    options.patience = Duration::from_millis(100);
+    options.timeout = Duration::from_millis(100);
     let url = format!("ws://{}/ws", listener.local_addr().unwrap());
     let refusal = run(&url, &options, |_| {}).await.unwrap_err();
     assert!(refusal.to_string().starts_with("cannot register an agent"), "{refusal}");

@@ -22,7 +22,7 @@ struct Step<'a> {
 
 impl Step<'_> {
     fn call(&self) -> Option<(ConnectionId, &Server, &Status)> {
-        match (self.action, &self.played.answer) {
+        match (self.action, &self.played.told) {
             (Action::Call(from, call), Told::Status(status)) => Some((*from, call, status)),
             _ => None,
         }
@@ -218,7 +218,7 @@ fn paging_visits_each_row_once() {
                         .unwrap()
                         .unwrap();
                     let Told::Status(Status::Ok(answer)) =
-                        world.apply(&Action::Call(from, call)).answer
+                        world.apply(&Action::Call(from, call)).told
                     else {
                         return None;
                     };
@@ -276,9 +276,9 @@ fn a_new_method_stops_the_build_in_the_model_and_nowhere_else() {
         for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
             let target = to.join(entry.file_name());
             if entry.path().is_dir() {
-                copy(&entry.path(), &target)
+                copy(&entry.path(), &target);
             } else {
-                _ = std::fs::copy(entry.path(), target).unwrap()
+                _ = std::fs::copy(entry.path(), target).unwrap();
             }
         }
     }

@@ -99,7 +99,7 @@ impl Story {
     pub fn register(&mut self, name: &str) -> String {
         let params =
             AgentsRegisterParams::new(format!("agent-{}", name.to_lowercase()).parse().unwrap());
-        let Told::Registration(outcome) = self.world.apply(&Action::Register(params)).answer else {
+        let Told::Registration(outcome) = self.world.apply(&Action::Register(params)).told else {
             unreachable!()
         };
         outcome.map_or_else(
@@ -115,7 +115,7 @@ impl Story {
     pub fn claim(&mut self, agent: &str, user: &str) -> String {
         let token = self.agents.get(agent).map_or("unknown", |it| it.claim_token.expose());
         let params = AgentsClaimParams::new(token.parse().unwrap(), self.id(user));
-        let Told::Claim(outcome) = self.world.apply(&Action::Claim(params)).answer else {
+        let Told::Claim(outcome) = self.world.apply(&Action::Claim(params)).told else {
             unreachable!()
         };
         outcome.map_or_else(
@@ -230,7 +230,7 @@ impl Story {
         self.corrections = played.effects.corrections.clone();
         self.name_what_is_new();
         let mut parts: Vec<(Vec<String>, String)> = Vec::new();
-        if let Told::Status(status) = &played.answer {
+        if let Told::Status(status) = &played.told {
             parts.push((vec![], self.status(status)));
         }
         for event in &played.effects.events {
@@ -245,7 +245,7 @@ impl Story {
             let to = self.connections.iter().find(|(_, id)| **id == event.to).unwrap().0.clone();
             match parts.last_mut() {
                 Some((recipients, last)) if *last == what && !recipients.is_empty() => {
-                    recipients.push(to)
+                    recipients.push(to);
                 }
                 _ => parts.push((vec![to], what)),
             }

@@ -113,8 +113,10 @@ pub enum Verdict {
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Witness {
-    /// The JSON Pointer of the value's schema in the old bundle, and in the new one.
-    pub schemas: [String; 2],
+    /// The JSON Pointer of the value's schema in the old bundle.
+    pub old_schema: String,
+    /// The same in the new one.
+    pub new_schema: String,
     /// What the value is, such as `params of task/list`.
     pub role: String,
     /// The side that writes it.

@@ -41,7 +41,7 @@ impl Diff {
 }
 
 fn impact_json(impact: &Impact) -> Value {
-    let witness = |it: &Witness| json!({ "role": it.role, "writer": it.writer.name(), "oldSchema": it.schemas[OLD], "newSchema": it.schemas[NEW], "value": it.value });
+    let witness = |it: &Witness| json!({ "role": it.role, "writer": it.writer.name(), "oldSchema": it.old_schema, "newSchema": it.new_schema, "value": it.value });
     keywords([
         ("verdict", Some(impact.verdict.name().into())),
         ("callers", Some(impact.callers.clone().into())),

@@ -129,7 +129,8 @@ impl<'w> Judge<'w, '_> {
                             impact.witness = self
                                 .witness(candidates, version, &holders, index)
                                 .map(|value| Witness {
-                                    schemas: used.pointers.clone(),
+                                    old_schema: used.pointers[OLD].clone(),
+                                    new_schema: used.pointers[NEW].clone(),
                                     role: used.role.clone(),
                                     writer: used.writer,
                                     value,

@@ -41,7 +41,7 @@ impl Writer {
         match tree.kind() {
             HirKind::Empty | HirKind::Look(_) | HirKind::Class(Class::Bytes(_)) => {}
             HirKind::Literal(literal) => {
-                self.text.extend(std::str::from_utf8(&literal.0).ok()?.chars())
+                self.text.extend(std::str::from_utf8(&literal.0).ok()?.chars());
             }
             HirKind::Class(Class::Unicode(class)) => {
                 let has =
