@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 
-use crate::timing::median;
+use moltzap_bench::timing::median;
 
 const FILES: usize = 10;
 const METHODS_PER_FILE: usize = 20;

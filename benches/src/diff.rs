@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use moltzap_protocol::schema::{Bundle, diff};
 use serde_json::{Map, json};
 
-use crate::timing::{measure, print, route};
+use moltzap_bench::timing::{measure, print, route};
 
 /// Every tenth method has a bound that depends on `bound`, and so has a type that all share.
 fn bundle(methods: usize, bound: usize) -> Result<Bundle> {

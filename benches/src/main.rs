@@ -6,7 +6,6 @@ mod diff;
 mod model;
 mod net;
 mod sockets;
-mod timing;
 
 use std::path::PathBuf;
 

@@ -15,7 +15,7 @@ use moltzap_protocol_net::{Client, Connection, Host, Peer, Server};
 use serde::{Deserialize, Serialize};
 
 use self::echo::{Echo, EchoParams, EchoResult, Protocol, User, handlers, layer};
-use crate::timing::median;
+use moltzap_bench::timing::median;
 
 const TEXT: &str = "Is the release ready? The build has been green since this morning.";
 const IDLE_CONNECTIONS: usize = 1000;

@@ -10,7 +10,7 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_util::compat::TokioAsyncReadCompatExt;
 
-use crate::timing::{median, print};
+use moltzap_bench::timing::{median, print};
 
 const FRAMES: usize = 6400;
 

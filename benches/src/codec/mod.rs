@@ -15,7 +15,7 @@ use moltzap_protocol::{Codec, decode_client_inbound, decode_server_inbound};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::timing::{Route, measure, print, route};
+use moltzap_bench::timing::{Route, measure, print, route};
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Line {

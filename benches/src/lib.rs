@@ -1,0 +1,4 @@
+//! What the two programs share.
+
+pub mod timing;
+pub mod town;
