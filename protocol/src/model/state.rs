@@ -1,6 +1,6 @@
 //! All that a server knows. Each subject's file has its records; here are the tables.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use super::agents::{AgentRecord, UserRecord};
@@ -34,6 +34,16 @@ impl Default for LogicalTick {
     }
 }
 
+/// For what every send looks up, where a tree's cache misses would grow with the state. The hash
+/// needs no random seed, since no peer chooses these keys.
+type Table<K, V> = HashMap<K, V, foldhash::fast::FixedState>;
+
+fn by_id<K: Ord, V>(table: &Table<K, V>) -> impl ExactSizeIterator<Item = (&K, &V)> {
+    let mut rows = Vec::from_iter(table);
+    rows.sort_unstable_by_key(|(id, _)| *id);
+    rows.into_iter()
+}
+
 /// The state of a server. The default is the initial one: tick 0, and nothing stored.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ReferenceState {
@@ -43,18 +53,18 @@ pub struct ReferenceState {
     pub(super) timers: BTreeMap<TimerKey, Timer>,
     pub(super) timers_set: u64,
 
-    pub(super) agents: BTreeMap<AgentId, AgentRecord>,
+    pub(super) agents: Table<AgentId, AgentRecord>,
     pub(super) names: BTreeMap<AgentName, AgentId>,
     pub(super) keys: BTreeMap<AgentKey, AgentId>,
     pub(super) claim_tokens: BTreeMap<IssuedClaimToken, AgentId>,
     pub(super) sessions: BTreeMap<SessionToken, AgentId>,
     pub(super) users: BTreeMap<UserId, UserRecord>,
     pub(super) contacts: BTreeMap<ContactId, ContactRecord>,
-    pub(super) connections: BTreeMap<ConnectionId, Connection>,
+    pub(super) connections: Table<ConnectionId, Connection>,
 
-    pub(super) tasks: BTreeMap<TaskId, TaskRecord>,
-    pub(super) conversations: BTreeMap<ConversationId, ConversationRecord>,
-    pub(super) message_homes: BTreeMap<MessageId, ConversationId>,
+    pub(super) tasks: Table<TaskId, TaskRecord>,
+    pub(super) conversations: Table<ConversationId, ConversationRecord>,
+    pub(super) message_homes: Table<MessageId, ConversationId>,
     pub(super) last_sequence: i64,
 
     pub(super) apps: BTreeMap<String, AppRecord>,
@@ -89,7 +99,7 @@ impl ReferenceState {
 
     /// Every agent, by id.
     pub fn agents(&self) -> impl Iterator<Item = &AgentCard> {
-        self.agents.values().map(|agent| &agent.card)
+        by_id(&self.agents).map(|(_, agent)| &agent.card)
     }
 
     /// One agent.
@@ -99,7 +109,7 @@ impl ReferenceState {
 
     /// Every open connection, with its agent if it has logged in.
     pub fn connections(&self) -> impl ExactSizeIterator<Item = (ConnectionId, Option<AgentId>)> {
-        self.connections.iter().map(|(id, connection)| (*id, connection.agent))
+        by_id(&self.connections).map(|(id, connection)| (*id, connection.agent))
     }
 
     /// The connection that serves an app now.
@@ -109,7 +119,7 @@ impl ReferenceState {
 
     /// Every task, by id.
     pub fn tasks(&self) -> impl Iterator<Item = &Task> {
-        self.tasks.values().map(|record| &record.task)
+        by_id(&self.tasks).map(|(_, record)| &record.task)
     }
 
     /// A task's participants, by id.
@@ -119,7 +129,7 @@ impl ReferenceState {
 
     /// Every conversation, by id, with its task.
     pub fn conversations(&self) -> impl Iterator<Item = (TaskId, &Conversation)> {
-        self.conversations.values().map(|record| (record.task, &record.conversation))
+        by_id(&self.conversations).map(|(_, record)| (record.task, &record.conversation))
     }
 
     /// A conversation's members, by id.

@@ -38,7 +38,6 @@ pub struct Bundle {
     /// Calls and notifications.
     pub(super) methods: BTreeMap<String, MethodEntry>,
     pub(super) errors: Vec<ErrorEntry>,
-    pub(super) definitions: BTreeMap<String, Value>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -88,6 +87,11 @@ impl Bundle {
     /// The protocol's version.
     pub fn protocol_version(&self) -> &str {
         &self.version
+    }
+
+    pub(super) fn definitions(&self) -> BTreeMap<&str, &Value> {
+        let all = self.document["definitions"].as_object().into_iter().flatten();
+        all.map(|(name, schema)| (name.as_str(), schema)).collect()
     }
 }
 

@@ -11,6 +11,7 @@ use crate::wire::invalid::{Cause, pointer_segment, quote};
 use crate::wire::{JsonValue, Wire};
 
 type Loaded<T> = Result<T, BundleError>;
+type Definitions<'a> = BTreeMap<&'a str, &'a Value>;
 
 /// Parses a file as people save it. Unlike serde_json, our reader refuses duplicate keys.
 pub(super) fn json(text: &str) -> Loaded<Value> {
@@ -32,8 +33,8 @@ pub(super) fn bundle(document: Value) -> Loaded<Bundle> {
 
     let named = root.optional("definitions")?.map(|it| it.entries()).transpose()?;
     let named = named.unwrap_or_default();
-    let definitions: BTreeMap<_, _> =
-        named.iter().map(|(name, schema)| (name.to_string(), schema.value.clone())).collect();
+    let definitions: Definitions<'_> =
+        named.iter().map(|(name, schema)| (*name, schema.value)).collect();
     for (_, schema) in &named {
         schema.schema(&definitions)?;
     }
@@ -65,7 +66,6 @@ pub(super) fn bundle(document: Value) -> Loaded<Bundle> {
         catalogs,
         methods,
         errors,
-        definitions,
         document,
     })
 }
@@ -115,7 +115,7 @@ fn layer_of(entry: &Place<'_>, layers: &[LayerEntry]) -> Loaded<String> {
 fn errors(
     list: &Place<'_>,
     layers: &[LayerEntry],
-    definitions: &BTreeMap<String, Value>,
+    definitions: &Definitions<'_>,
 ) -> Loaded<Vec<ErrorEntry>> {
     let mut codes = BTreeSet::new();
     let error = |entry: &Place<'_>| {
@@ -139,7 +139,7 @@ fn errors(
 struct Known<'a> {
     layers: &'a [LayerEntry],
     codes: BTreeSet<i64>,
-    definitions: &'a BTreeMap<String, Value>,
+    definitions: &'a Definitions<'a>,
 }
 
 fn method(entry: &Place<'_>, is_call: bool, known: &Known<'_>) -> Loaded<MethodEntry> {
@@ -192,19 +192,19 @@ const LONGEST_CHAIN: usize = 32;
 
 /// A definition that reaches itself without descending into a value has no meaning, and whatever
 /// follows its references would never end.
-fn refuse_empty_cycles(definitions: &BTreeMap<String, Value>) -> Loaded<()> {
+fn refuse_empty_cycles(definitions: &Definitions<'_>) -> Loaded<()> {
     /// The number of references and combinators in the longest chain from `schema`.
     fn chain(
         schema: &Value,
         budget: usize,
-        definitions: &BTreeMap<String, Value>,
+        definitions: &Definitions<'_>,
         lengths: &mut BTreeMap<String, usize>,
     ) -> Option<usize> {
         let budget = budget.checked_sub(1)?;
         if let Some(name) = schema["$ref"].as_str().and_then(referent) {
             let length = match lengths.get(&name) {
                 Some(&known) => known,
-                None => chain(&definitions[&name], budget, definitions, lengths)?,
+                None => chain(definitions[name.as_str()], budget, definitions, lengths)?,
             };
             lengths.insert(name, length);
             return (length <= budget).then_some(length + 1);
@@ -298,12 +298,12 @@ impl<'a> Place<'a> {
         self.optional(key)?.map_or(Ok(false), flag)
     }
 
-    fn owned_schema(&self, definitions: &BTreeMap<String, Value>) -> Loaded<Value> {
+    fn owned_schema(&self, definitions: &Definitions<'_>) -> Loaded<Value> {
         self.schema(definitions).map(|()| self.value.clone())
     }
 
     /// Checks that this is a draft-07 schema whose references resolve.
-    fn schema(&self, definitions: &BTreeMap<String, Value>) -> Loaded<()> {
+    fn schema(&self, definitions: &Definitions<'_>) -> Loaded<()> {
         if self.value.is_boolean() {
             return Ok(());
         }
@@ -311,7 +311,7 @@ impl<'a> Place<'a> {
         keywords.iter().try_for_each(|(keyword, place)| place.keyword(keyword, definitions))
     }
 
-    fn keyword(&self, keyword: &str, definitions: &BTreeMap<String, Value>) -> Loaded<()> {
+    fn keyword(&self, keyword: &str, definitions: &Definitions<'_>) -> Loaded<()> {
         let schema = |place: &Self| place.schema(definitions);
         let expect = |holds: bool, what| if holds { Ok(()) } else { Err(self.mismatch(what)) };
         let is_type = |name: &Value| {
@@ -321,7 +321,7 @@ impl<'a> Place<'a> {
         let holds = holds(keyword, self.value);
         match (keyword, self.value) {
             ("$ref", _) => match referent(&self.text()?) {
-                Some(name) if definitions.contains_key(&name) => Ok(()),
+                Some(name) if definitions.contains_key(name.as_str()) => Ok(()),
                 Some(name) => Err(self
                     .fault(format!("dangling reference: there is no definition {}", quote(&name)))),
                 None => Err(self.mismatch("a reference of the form #/definitions/Name")),

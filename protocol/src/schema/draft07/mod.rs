@@ -23,7 +23,7 @@ pub(super) static ANY: Value = Value::Bool(true);
 
 /// One bundle's schemas. Loading has checked that its references resolve and end.
 pub(super) struct Schemas<'a> {
-    definitions: &'a BTreeMap<String, Value>,
+    definitions: BTreeMap<&'a str, &'a Value>,
     patterns: RefCell<HashMap<String, Option<Regex>>>,
 }
 
@@ -70,13 +70,13 @@ pub(super) fn constraints(schema: &Value) -> Vec<(&str, &Value)> {
 
 impl<'a> Schemas<'a> {
     pub(super) fn of(bundle: &'a Bundle) -> Self {
-        Self { definitions: &bundle.definitions, patterns: RefCell::default() }
+        Self { definitions: bundle.definitions(), patterns: RefCell::default() }
     }
 
     /// The schema that `schema` merely stands for, and its name if it is a definition.
     fn step(&self, schema: &'a Value) -> Option<(Option<&'a str>, &'a Value)> {
         if let Some(reference) = schema["$ref"].as_str() {
-            let (name, target) = self.definitions.get_key_value(&referent(reference)?)?;
+            let (&name, &target) = self.definitions.get_key_value(referent(reference)?.as_str())?;
             return Some((Some(name), target));
         }
         match schema.get("allOf").and_then(Value::as_array).map(Vec::as_slice) {

@@ -40,9 +40,9 @@ pub(super) fn page(bundle: &Bundle) -> String {
     // Each type is rendered first, since whether one is linked to is known only then.
     let methods = std::mem::take(&mut page.blocks);
     let types: Vec<_> = bundle
-        .definitions
-        .iter()
-        .map(|(name, schema)| (name.as_str(), page.definition(name, schema)))
+        .definitions()
+        .into_iter()
+        .map(|(name, schema)| (name, page.definition(name, schema)))
         .collect();
     let types = types
         .into_iter()

@@ -49,6 +49,6 @@ impl Identifiers {
 
     /// An identifier for each definition.
     fn of_definitions<'b>(&mut self, bundle: &'b Bundle) -> BTreeMap<&'b str, String> {
-        bundle.definitions.keys().map(|name| (name.as_str(), self.claim(name))).collect()
+        bundle.definitions().into_keys().map(|name| (name, self.claim(name))).collect()
     }
 }

@@ -21,10 +21,8 @@ pub(super) fn document(bundle: &Bundle) -> String {
         bundle.errors.iter().map(|error| (error_names.claim(&error.name), error)).collect();
     let data =
         errors.iter().filter_map(|(name, error)| Some((name, export.schema(error.data.as_ref()?))));
-    let definitions = bundle
-        .definitions
-        .iter()
-        .map(|(name, it)| (&export.names[name.as_str()], export.schema(it)));
+    let definitions =
+        bundle.definitions().into_iter().map(|(name, it)| (&export.names[name], export.schema(it)));
     let layers =
         bundle.layers.iter().map(|layer| json!({ "name": layer.name, "mayUse": layer.may_use }));
     let document = json!({

@@ -32,8 +32,8 @@ pub(super) fn file(bundle: &Bundle) -> String {
         string(&bundle.version)
     )];
 
-    for (name, schema) in &bundle.definitions {
-        let (identifier, mut body) = (&export.names[name.as_str()], export.of(schema, ""));
+    for (name, schema) in bundle.definitions() {
+        let (identifier, mut body) = (&export.names[name], export.of(schema, ""));
         if body == "string" || body == "number" {
             // An optional marker lets a plain literal in, and still keeps two brands apart.
             body = format!("{body} & {{ readonly __brand?: {} }}", string(name));
