@@ -15,9 +15,14 @@ pub fn run() -> Result<()> {
         ("10,000 messages, 1,000 agents", Town::of(1000, 10_000)?),
         ("100,000 messages, 10,000 agents", Town::of(10_000, 100_000)?),
     ];
-    for (title, call) in
-        [("A send", Town::send as fn(&mut Town, usize)), ("A page of 20 messages", Town::list)]
-    {
+    type Call = fn(&mut Town, usize);
+    let calls: [(&str, Call); 4] = [
+        ("A send, in 100 busy conversations", |town, n| town.send(n % 100)),
+        ("A send, in every conversation in turn", Town::send),
+        ("A page of 20 messages, in 100 busy conversations", |town, n| town.list(n % 100)),
+        ("A page of 20 messages, in every conversation in turn", Town::list),
+    ];
+    for (title, call) in calls {
         let mut samples = [Vec::new(), Vec::new()];
         for _ in 0..15 {
             for ((_, town), samples) in towns.iter().zip(&mut samples) {

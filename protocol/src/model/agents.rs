@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use smallvec::SmallVec;
+
 use super::paging::{Key, Order};
 use super::step::Caller;
 use super::{ConnectionId, ReferenceState};
@@ -17,8 +19,8 @@ pub(super) struct AgentRecord {
     pub(super) claim_token: IssuedClaimToken,
     /// The list of agents that has only this one.
     pub(super) alone: BTreeSet<Key>,
-    /// Those that have logged in.
-    pub(super) connections: BTreeSet<ConnectionId>,
+    /// Those that have logged in, in order. Every message reads them, so the usual few are inline.
+    pub(super) connections: SmallVec<[ConnectionId; 2]>,
     /// What its watchers last heard.
     pub(super) presence: PresenceStatus,
     pub(super) watchers: BTreeSet<ConnectionId>,
@@ -46,7 +48,7 @@ impl AgentRecord {
             key,
             claim_token,
             alone: BTreeSet::from([place]),
-            connections: BTreeSet::new(),
+            connections: SmallVec::new(),
             presence: PresenceStatus::Offline,
             watchers: BTreeSet::new(),
             tasks: BTreeSet::new(),

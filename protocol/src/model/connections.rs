@@ -51,7 +51,10 @@ impl ReferenceState {
         if let Some(connection @ Connection { agent: Some(agent), .. }) =
             step.state.connections.remove(&id)
         {
-            step.state.agents.entry(agent).and_modify(|agent| _ = agent.connections.remove(&id));
+            step.state
+                .agents
+                .entry(agent)
+                .and_modify(|agent| agent.connections.retain(|it| *it != id));
             step.update_presence(agent);
             connection.leases.iter().for_each(|lease| step.let_go(*lease));
             step.state.unwatch(id, &connection.watched);
@@ -89,7 +92,7 @@ impl Step<'_> {
             .filter(|it| it.card.status != AgentStatus::Suspended);
         let agent = agent
             .ok_or_else(|| UnauthorizedError::new().with_message("The credential was refused"))?;
-        agent.connections.insert(id);
+        agent.connections.insert(agent.connections.partition_point(|it| *it < id), id);
         let agent = *connection.agent.insert(agent.card.id);
         self.update_presence(agent);
         Ok(hello(agent))

@@ -158,11 +158,9 @@ impl Step<'_> {
             .any(|it| !is_member(it) || record.latecomers.contains(it));
         let (task, message) = (record.task, stored.message.clone());
         self.corrected(Correction::CurrentMembers, is_ours);
-        let others = self
-            .connections_of(told)
-            .into_iter()
-            .filter(|connection| *connection != caller.connection);
-        self.notify_connections::<MessagesReceived>(
+        let mut others = self.logins_of(told);
+        others.retain(|(connection, _)| *connection != caller.connection);
+        self.notify_logins::<MessagesReceived>(
             others,
             MessagesReceivedParams::new(task, message.clone()),
         );

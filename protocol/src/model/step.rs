@@ -23,6 +23,9 @@ pub(super) enum Timer {
     LeaseForgotten(LeaseId),
 }
 
+/// An open connection, and its agent.
+type Login = (ConnectionId, AgentId);
+
 /// Who made a call, and what its reply must carry.
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Caller {
@@ -97,7 +100,7 @@ impl<'s> Step<'s> {
 
     /// Sends `sent` to a connection, unless that has closed.
     pub(super) fn send(&mut self, to: ConnectionId, sent: Sent) -> Option<AgentId> {
-        let agent = self.state.connections.get(&to)?.agent?;
+        let agent = self.state.agent_of(to)?;
         self.effects.events.push(Event { to, agent, sent });
         Some(agent)
     }
@@ -115,12 +118,18 @@ impl<'s> Step<'s> {
     ) where
         Notification: Has<M>,
     {
+        let open = connections.into_iter().filter_map(|to| Some((to, self.state.agent_of(to)?)));
+        self.notify_logins::<M>(open.collect(), params);
+    }
+
+    pub(super) fn notify_logins<M: Notice>(&mut self, logins: Vec<Login>, params: M::Params)
+    where
+        Notification: Has<M>,
+    {
         let notification = Arc::new(<Notification as Has<M>>::wrap(params));
-        for connection in connections {
-            let Some(agent) = self.send(connection, Sent::Notification(Arc::clone(&notification)))
-            else {
-                continue;
-            };
+        for (to, agent) in logins {
+            let sent = Sent::Notification(Arc::clone(&notification));
+            self.effects.events.push(Event { to, agent, sent });
             let pending = self.state.pending_events.entry(agent).or_default();
             if !pending.last().is_some_and(|last| Arc::ptr_eq(last, &notification)) {
                 pending.push(Arc::clone(&notification));
@@ -136,18 +145,15 @@ impl<'s> Step<'s> {
     ) where
         Notification: Has<M>,
     {
-        let connections = self.connections_of(agents);
-        self.notify_connections::<M>(connections, params);
+        let logins = self.logins_of(agents);
+        self.notify_logins::<M>(logins, params);
     }
 
-    pub(super) fn connections_of(
-        &mut self,
-        agents: impl IntoIterator<Item = AgentId>,
-    ) -> Vec<ConnectionId> {
+    pub(super) fn logins_of(&mut self, agents: impl IntoIterator<Item = AgentId>) -> Vec<Login> {
         let mut listed = 0;
         let distinct: BTreeSet<_> = agents.into_iter().inspect(|_| listed += 1).collect();
         self.corrected(Correction::NotifyOnce, listed > distinct.len());
-        let records = distinct.iter().filter_map(|agent| self.state.agents.get(agent));
-        records.flat_map(|agent| &agent.connections).copied().collect()
+        let records = distinct.into_iter().filter_map(|id| Some((id, self.state.agents.get(&id)?)));
+        records.flat_map(|(id, agent)| agent.connections.iter().map(move |to| (*to, id))).collect()
     }
 }
