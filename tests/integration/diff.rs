@@ -57,6 +57,8 @@ type-changed               | {LIST,"items":{INT}} | {LIST,"items":{TEXT}} | brea
 bound-loosened             | {LIST,"items":[{INT}],"additionalItems":false,"minItems":1} | {LIST,"items":[{INT},{INT}],"additionalItems":false,"minItems":2} | breaks breaks
 variant-added              | {"anyOf":[TAG_X]} | {"anyOf":[TAG_Y,TAG_X]} | safe breaks
 variant-added              | {"oneOf":[TAG_X]} | {"oneOf":[TAG_X,TAG_Y]} | safe breaks
+variant-added              | {"anyOf":[{CLOSED,"properties":{A}}]} | {"anyOf":[{CLOSED,"properties":{A,"k":{}},"required":["k"]},{CLOSED,"properties":{A,B,"c":{}}}]} | safe breaks
+format-removed             | {TEXT,"format":"uuid"} | {TEXT,"minLength":1,"maxLength":45} | safe breaks
 variant-removed            | {"anyOf":[TAG_X,TAG_Y]} | {"anyOf":[TAG_Y]} | breaks safe
 keyword-changed            | {"oneOf":[{INT},{TEXT}]} | {"oneOf":[{INT},{TEXT},{"type":"number"}]} | breaks breaks
 keyword-changed            | {INT,"not":{"const":1000}} | {INT,"not":{"enum":[1000]}} | unknown unknown
@@ -146,7 +148,29 @@ fn remove(bundle: &mut Value, section: &str, method: &str) -> Value {
 #[test]
 fn each_rule_on_methods_holds_and_in_reverse() {
     type Row = (fn(&mut Value), [&'static str; 2], (Verdict, Verdict));
-    let rows: [Row; 11] = [
+    let rows: [Row; 14] = [
+        (
+            |it| {
+                *it = it
+                    .to_string()
+                    .replace("-32003", "-32004")
+                    .replace("ConflictError", "TakenError")
+                    .parse()
+                    .unwrap();
+            },
+            ["error-code-changed"; 2],
+            (Breaks, Breaks),
+        ),
+        (
+            |it| it["errors"][3]["data"] = json!({ "type": "object" }),
+            ["error-data-added", "error-data-removed"],
+            (Safe, Breaks),
+        ),
+        (
+            |it| it["definitions"]["LeaseInvalid"] = json!({ "type": "integer" }),
+            ["unreached-type-changed"; 2],
+            (Warning, Warning),
+        ),
         (
             |it| drop(remove(it, "methods", "task/leave")),
             ["method-removed", "method-added"],
@@ -277,6 +301,7 @@ fn renames_inlining_reordering_and_descriptions_change_nothing_on_the_wire() {
             .to_string()
             .replace("TaskStatus", "Phase")
             .replace("NotFoundError", "MissingError")
+            .replace("agentClient", "agent")
             .parse()
             .unwrap();
         let definitions = &mut it["definitions"];
@@ -311,6 +336,34 @@ fn a_recursive_type_is_compared_to_its_end() {
         (places(&diff), verdicts(&diff)),
         (vec!["bound-tightened Branch.weight".to_owned()], (Breaks, Safe))
     );
+}
+
+#[test]
+fn a_witness_beside_a_recursive_type_is_small() {
+    let to = |name: &str| json!({ "$ref": format!("#/definitions/{name}") });
+    let object = |members: Value| {
+        let required = Vec::from_iter(members.as_object().unwrap().keys());
+        json!({ "type": "object", "required": required, "properties": members })
+    };
+    let operator =
+        |n| object(json!({ "op": { "const": n }, "left": to("Expr"), "right": to("Expr") }));
+    let arms =
+        Vec::from_iter((0..8).map(operator).chain([object(json!({ "op": { "const": "x" } }))]));
+    let lists = Value::from_iter(
+        (0..6).map(|n| (n.to_string(), json!({ "type": "array", "items": to(&n.to_string()) }))),
+    );
+    let mut definitions = Value::from_iter((0..6).map(|n| (n.to_string(), object(lists.clone()))));
+    definitions["Expr"] = json!({ "anyOf": arms });
+
+    let [old, new] = [200, 100].map(|most| {
+        let limit = json!({ "type": "integer", "maximum": most });
+        bundle_around(
+            &object(json!({ "filter": to("Expr"), "graph": to("0"), "limit": limit })),
+            &definitions,
+        )
+    });
+    let witness = checked_diff(&old, &new).findings()[0].old_clients.witness.clone().unwrap().value;
+    assert!(witness["limit"] == 101 && witness.to_string().len() < 1000, "{witness}");
 }
 
 #[test]

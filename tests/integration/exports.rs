@@ -5,7 +5,7 @@ use moltzap_protocol::rpc::{Catalog, Protocol};
 use moltzap_protocol::schema::Bundle;
 use serde_json::{Value, json};
 
-use crate::support::{assert_current, bundle, edited, validator};
+use crate::support::{assert_current, bundle, bundle_around, edited, validator};
 
 mod sample {
     use moltzap_protocol::prelude::*;
@@ -104,6 +104,21 @@ fn openrpc_lists_every_method_with_schemas_that_resolve() {
     assert!(
         result.is_valid(&json!({ "tasks": [] })) && !result.is_valid(&json!({ "tasks": [{}] }))
     );
+}
+
+#[test]
+fn the_reference_keeps_each_fact_of_a_schema_and_links_no_address() {
+    let ratio = json!({ "type": "number", "exclusiveMinimum": 0, "maximum": 1e18 });
+    let about = "See http://x.y/`<b>` or www.x.y";
+    let set = json!({ "type": "array", "items": ratio, "uniqueItems": true, "deprecated": true, "description": about });
+    let page = bundle_around(&json!({ "$ref": "#/definitions/Set" }), &json!({ "Set": set }))
+        .to_markdown();
+    for fact in [
+        r"See http\://x.y/`<b>` or www\.x.y **Deprecated.**",
+        "array without repeats (number above 0 up to 1",
+    ] {
+        assert!(page.contains(fact), "{page}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ pub(super) fn is_comparable(old: &MethodEntry, new: &MethodEntry) -> bool {
 }
 
 pub(super) fn compare(bundles: [&Bundle; 2]) -> Vec<Finding> {
-    let mut found = Found { bundles, findings: Vec::new() };
+    let mut found = Found { bundles, renamed: renamed_catalogs(bundles), findings: Vec::new() };
     let moved_codes = found.errors();
     for name in BTreeSet::from_iter(bundles.iter().flat_map(|bundle| bundle.methods.keys())) {
         match bundles.map(|bundle| bundle.methods.get(name)) {
@@ -45,6 +45,20 @@ pub(super) fn compare(bundles: [&Bundle; 2]) -> Vec<Finding> {
     found.findings
 }
 
+/// A catalog's name does not travel. One that is gone lives on in a new one that has all of its
+/// remaining methods.
+fn renamed_catalogs([old, new]: [&Bundle; 2]) -> BTreeMap<&String, &String> {
+    let fresh = Vec::from_iter(new.catalogs.iter().filter(|it| !old.catalogs.contains_key(it.0)));
+    let gone = old.catalogs.iter().filter(|(name, _)| !new.catalogs.contains_key(*name));
+    gone.filter_map(|(name, members)| {
+        let remaining = || members.iter().filter_map(|it| new.methods.get(it));
+        let heirs =
+            fresh.iter().filter(|(heir, _)| remaining().all(|it| it.catalogs.contains(heir)));
+        Some((name, heirs.min_by_key(|(_, members)| members.len())?.0))
+    })
+    .collect()
+}
+
 /// The verdicts by the client's version, where only clients of `version` are concerned.
 fn only_for(version: usize, verdict: Verdict) -> [Verdict; 2] {
     if version == OLD { [verdict, Safe] } else { [Safe, verdict] }
@@ -57,6 +71,7 @@ fn client_when(side: Side, version: usize) -> usize {
 
 struct Found<'a> {
     bundles: [&'a Bundle; 2],
+    renamed: BTreeMap<&'a String, &'a String>,
     findings: Vec<Finding>,
 }
 
@@ -154,7 +169,10 @@ impl Found<'_> {
                     verdicts,
                 );
             }
-            for catalog in ours.catalogs.iter().filter(|it| !theirs.catalogs.contains(it)) {
+            let is_same =
+                |a, b| self.renamed.get(&a).unwrap_or(&a) == self.renamed.get(&b).unwrap_or(&b);
+            let is_lone = |catalog: &_| !theirs.catalogs.iter().any(|it| is_same(it, *catalog));
+            for catalog in Vec::from_iter(ours.catalogs.iter().filter(is_lone)) {
                 let (place, summary) = (
                     format!("{catalog}:{name}"),
                     format!("{} this catalog", ["has left", "has joined"][version]),
@@ -202,48 +220,65 @@ impl Found<'_> {
                 listing.entry(*code).or_default().insert(name);
             }
         }
+        let is_lone = |version: usize, it: &ErrorEntry| {
+            !by_name[1 - version].contains_key(&it.name)
+                && !by_code[1 - version].contains_key(&it.code)
+        };
+        let lone_by_message = [OLD, NEW].map(|version| {
+            let lone = self.bundles[version].errors.iter().filter(|it| is_lone(version, it));
+            BTreeMap::from_iter(lone.map(|error| (&error.message, error)))
+        });
         let mut moved = BTreeSet::new();
         for version in [OLD, NEW] {
-            for error @ ErrorEntry { name, code, .. } in &self.bundles[version].errors {
-                let (rule, summary, verdicts) =
-                    match (by_name[1 - version].get(name), by_code[1 - version].get(code)) {
-                        (_, Some(other)) if other.name == *name => continue,
-                        (Some(_), _) | (_, Some(_)) if version == NEW => continue,
-                        (Some(new), _) => {
-                            moved.extend([*code, new.code]);
-                            (
-                                "error-code-changed",
-                                format!("the code was {code} and is {}", new.code),
-                                [Breaks; 2],
-                            )
-                        }
-                        // Only the code travels, so with its message kept it has merely been renamed.
-                        (None, Some(new))
-                            if new.message == error.message
-                                && !by_name[OLD].contains_key(&new.name) =>
-                        {
-                            continue;
-                        }
-                        (None, Some(new)) => (
-                            "error-code-reused",
-                            format!("the code {code} now stands for {}", new.name),
-                            [Breaks; 2],
-                        ),
-                        (None, None) => (
-                            ["error-removed", "error-added"][version],
-                            format!("the code {code} is {}", ["gone", "new"][version]),
-                            [Safe; 2],
-                        ),
-                    };
-                self.add(
-                    rule,
-                    name,
-                    summary,
-                    &Vec::from_iter(listing.get(code).into_iter().flatten().copied()),
-                    verdicts,
-                );
+            for error @ ErrorEntry { name, code, message, .. } in &self.bundles[version].errors {
+                let methods = Vec::from_iter(listing.get(code).into_iter().flatten().copied());
+                // Names do not travel, so an error that keeps its message has merely been renamed.
+                let namesake = by_name[1 - version].get(name).or_else(|| {
+                    lone_by_message[1 - version].get(message).filter(|_| is_lone(version, error))
+                });
+                let (rule, summary, verdicts) = match (namesake, by_code[1 - version].get(code)) {
+                    (Some(_), _) | (_, Some(_)) if version == NEW => continue,
+                    (Some(new), _) if new.code != *code => {
+                        moved.extend([*code, new.code]);
+                        let summary = format!("the code was {code} and is {}", new.code);
+                        ("error-code-changed", summary, [Breaks; 2])
+                    }
+                    (None, Some(new))
+                        if new.message != *message || by_name[OLD].contains_key(&new.name) =>
+                    {
+                        let summary = format!("the code {code} now stands for {}", new.name);
+                        ("error-code-reused", summary, [Breaks; 2])
+                    }
+                    (_, Some(new)) => {
+                        self.error_data([error, new], &methods);
+                        continue;
+                    }
+                    (_, None) => (
+                        ["error-removed", "error-added"][version],
+                        format!("the code {code} is {}", ["gone", "new"][version]),
+                        [Safe; 2],
+                    ),
+                };
+                self.add(rule, name, summary, &methods, verdicts);
             }
         }
         moved
+    }
+
+    /// An error that declares no data may carry anything or nothing, which breaks a reader of it.
+    fn error_data(&mut self, errors: [&ErrorEntry; 2], methods: &[&str]) {
+        if errors[OLD].data.is_some() != errors[NEW].data.is_some() {
+            let with = usize::from(errors[NEW].data.is_some());
+            let summary = format!("{} declares its data", ["no longer", "now"][with]);
+            let mut verdicts = only_for(with, Breaks);
+            let is_callback = |name: &&str| {
+                self.bundles[with].methods.get(*name).is_some_and(|it| it.sender == Side::Server)
+            };
+            if methods.iter().any(is_callback) {
+                verdicts[1 - with] = Breaks;
+            }
+            let rule = ["error-data-removed", "error-data-added"][with];
+            self.add(rule, &format!("{}:data", errors[NEW].name), summary, methods, verdicts);
+        }
     }
 }

@@ -6,8 +6,10 @@
 mod containers;
 mod gate;
 mod methods;
+mod partners;
 mod report;
 mod scalars;
+mod unreached;
 mod uses;
 mod values;
 mod waiver;
@@ -44,6 +46,7 @@ pub fn diff(old: &Bundle, new: &Bundle) -> Diff {
     let schemas = [Schemas::of(old), Schemas::of(new)];
     let mut findings = methods::compare([old, new]);
     findings.extend(uses::findings([old, new], [&schemas[OLD], &schemas[NEW]]));
+    findings.extend(unreached::findings([old, new], [&schemas[OLD], &schemas[NEW]]));
     findings.sort_by_cached_key(|it| {
         let gravity = std::cmp::Reverse((it.old_clients.verdict, it.new_clients.verdict));
         (gravity, it.place.clone(), it.rule, it.summary.clone())

@@ -13,6 +13,9 @@ pub(super) type Noted = (&'static str, String, [Loss; 2]);
 /// By the version that has the wider bound.
 const BOUND_RULES: [&str; 2] = ["bound-tightened", "bound-loosened"];
 
+/// Without `urn:uuid:`, and with it.
+const UUID_LENGTHS: [usize; 2] = [36, 45];
+
 /// "was 1 and is none".
 fn was_and_is(what: &str, [old, new]: [Option<String>; 2]) -> String {
     let none = || "none".to_owned();
@@ -58,11 +61,15 @@ impl<'a> Walk<'_, 'a> {
             let samples = sizes
                 .into_iter()
                 .filter_map(|size| self.sampler(wider).sized(&cases[wider], size, 0));
+            let (least, most) = ranges[1 - wider];
+            let is_implied = kind == Kind::String
+                && cases[wider].site.schema["format"] == "uuid"
+                && UUID_LENGTHS.iter().all(|length| (least..=most).contains(length));
             let shown = bounds.map(|bound| (bound != unbounded).then(|| bound.to_string()));
             (
                 BOUND_RULES[wider],
                 was_and_is(&format!("{prefix}{}", kind.size_keyword()), shown),
-                only(wider, samples.collect()),
+                if is_implied { [Loss::None, Loss::None] } else { only(wider, samples.collect()) },
             )
         };
         let (least, most) = (ranges.map(|it| it.0), ranges.map(|it| it.1));

@@ -8,7 +8,7 @@ use super::values::{Change, Loss, PairId, Part, Step, Walk};
 use super::{Finding, Impact, NEW, OLD, Verdict, Witness};
 use crate::rpc::Side;
 use crate::schema::Bundle;
-use crate::schema::draft07::{ANY, Kind, Schemas, additional, size_range};
+use crate::schema::draft07::{Kind, Schemas, additional, size_range};
 use crate::wire::DEFAULT_DEPTH;
 use crate::wire::invalid::pointer_segment;
 
@@ -62,6 +62,7 @@ pub(super) fn findings<'a>(bundles: [&'a Bundle; 2], schemas: [&Schemas<'a>; 2])
         bundles[NEW].errors.iter().enumerate().map(|it| (it.1.code, it)).collect();
     for (old_index, old) in bundles[OLD].errors.iter().enumerate() {
         let Some(&(new_index, new)) = new_errors.get(&old.code) else { continue };
+        let (Some(old_data), Some(new_data)) = (&old.data, &new.data) else { continue };
         for writer in [Side::Server, Side::Client] {
             // A server may send any of the protocol's errors, listed or not.
             let Some(methods) =
@@ -71,13 +72,7 @@ pub(super) fn findings<'a>(bundles: [&'a Bundle; 2], schemas: [&Schemas<'a>; 2])
             };
             let pointers = [old_index, new_index].map(|index| format!("/errors/{index}/data"));
             let used = Use { role: format!("data of {}", new.name), pointers, writer, methods };
-            if old.data.is_some() || new.data.is_some() {
-                add(
-                    [old, new].map(|error| error.data.as_ref().unwrap_or(&ANY)),
-                    format!("{}:data", new.name),
-                    used,
-                );
-            }
+            add([old_data, new_data], format!("{}:data", new.name), used);
         }
     }
     walk.finish();

@@ -7,10 +7,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use serde_json::Value;
 
-use super::{NEW, OLD};
-use crate::schema::draft07::{
-    Case, Cases, Kind, Sampler, Schemas, Site, equal, equal_keywords, properties,
-};
+use super::{NEW, OLD, partners};
+use crate::schema::draft07::{Case, Cases, Kind, Sampler, Schemas, Site, equal, equal_keywords};
 use crate::schema::print::compact;
 use crate::wire::invalid::shorten;
 
@@ -175,7 +173,8 @@ impl<'s, 'a> Walk<'s, 'a> {
             listed.retain(|(value, _)| value.is_string());
             endless.retain(|case| case.kind == Kind::String);
         }
-        let (partners, alone) = self.partners([&cases[OLD].endless, &cases[NEW].endless]);
+        let (partners, alone) =
+            partners::pair(self.schemas, [&cases[OLD].endless, &cases[NEW].endless]);
         for [old, new] in partners {
             let child = self.pair(
                 [old.site.schema, new.site.schema],
@@ -317,47 +316,6 @@ impl<'s, 'a> Walk<'s, 'a> {
                         .all(|(.., losses)| matches!(losses[version], Loss::None))
         };
         theirs.endless.iter().filter(|other| other.kind == case.kind).any(covers)
-    }
-
-    /// Pairs cases that are equal, then those with one tag, the same keys, or most keys in common.
-    fn partners(&self, cases: [&[Case<'a>]; 2]) -> (Vec<[Case<'a>; 2]>, [Vec<Case<'a>>; 2]) {
-        let mut scored = Vec::new();
-        let count =
-            |version: usize, kind| cases[version].iter().filter(|case| case.kind == kind).count();
-        for (i, old) in cases[OLD].iter().enumerate() {
-            let is_only = count(OLD, old.kind) == 1 && count(NEW, old.kind) == 1;
-            for (j, new) in cases[NEW].iter().enumerate().filter(|(_, new)| new.kind == old.kind) {
-                let score = if is_only {
-                    Some((true, true, 0, 0))
-                } else {
-                    self.likeness([old.site.schema, new.site.schema])
-                };
-                scored.extend(score.map(|score| (std::cmp::Reverse(score), i, j)));
-            }
-        }
-        scored.sort_unstable();
-        let mut alone = cases.map(|cases| cases.iter().cloned().map(Some).collect::<Vec<_>>());
-        let mut partners = Vec::new();
-        for (_, i, j) in scored {
-            if alone[OLD][i].is_some() && alone[NEW][j].is_some() {
-                partners.extend(alone[OLD][i].take().zip(alone[NEW][j].take()).map(<[_; 2]>::from));
-            }
-        }
-        (partners, alone.map(|cases| cases.into_iter().flatten().collect()))
-    }
-
-    /// Higher is more alike. Arms with different tags are never partners.
-    fn likeness(&self, pair: [&'a Value; 2]) -> Option<(bool, bool, isize, usize)> {
-        let [old_tags, new_tags] =
-            [OLD, NEW].map(|version| self.schemas[version].tags(pair[version]));
-        let same_tag = old_tags.iter().any(|old| new_tags.iter().any(|new| old.1 == new.1));
-        let other_tag =
-            old_tags.iter().any(|old| new_tags.iter().any(|new| old.0 == new.0 && old.1 != new.1));
-        let [old, new] = pair.map(properties);
-        let shared = old.keys().filter(|key| new.contains_key(*key)).count();
-        let differing = (old.len() + new.len() - 2 * shared).cast_signed();
-        let is_related = !other_tag && (shared > 0 || same_tag || old.is_empty() && new.is_empty());
-        is_related.then(|| (equal(self.schemas, pair), same_tag, -differing, shared))
     }
 }
 

@@ -128,10 +128,21 @@ impl<'a> Schemas<'a> {
                 let is_apart = |(at, arm): (usize, &'a Value)| {
                     arms[..at].iter().all(|other| self.are_disjoint(arm, other))
                 };
-                arms.iter().enumerate().all(is_apart).then_some(arms)
+                (self.are_tagged_apart(arms) || arms.iter().enumerate().all(is_apart))
+                    .then_some(arms)
             }
             _ => None,
         }
+    }
+
+    /// Whether all are objects with another string under one key, which is quick to see.
+    fn are_tagged_apart(&self, arms: &'a [Value]) -> bool {
+        let tag = |arm: &'a Value| {
+            let arm = Some(self.resolve(arm)).filter(|arm| arm["type"] == "object")?;
+            self.tags(arm).into_iter().find_map(|(key, tag)| Some((key, tag.as_str()?)))
+        };
+        let (keys, tags): (HashSet<_>, HashSet<_>) = arms.iter().filter_map(tag).unzip();
+        keys.len() == 1 && tags.len() == arms.len()
     }
 
     /// Whether it is plain that no value fits both.

@@ -1,6 +1,7 @@
 //! Reading anyone's draft-07 schemas: their structure, the values that they take, and samples.
 
 mod cases;
+mod depth;
 mod equal;
 pub(crate) mod matching;
 mod sample;
@@ -25,6 +26,8 @@ pub(super) static ANY: Value = Value::Bool(true);
 pub(super) struct Schemas<'a> {
     definitions: BTreeMap<&'a str, &'a Value>,
     patterns: RefCell<HashMap<String, Option<Regex>>>,
+    /// Whether a schema has a value of at most so many levels.
+    fitting: RefCell<HashMap<(*const Value, usize), bool>>,
 }
 
 /// A schema, and what to call the place where it stands.
@@ -70,7 +73,11 @@ pub(super) fn constraints(schema: &Value) -> Vec<(&str, &Value)> {
 
 impl<'a> Schemas<'a> {
     pub(super) fn of(bundle: &'a Bundle) -> Self {
-        Self { definitions: bundle.definitions(), patterns: RefCell::default() }
+        Self {
+            definitions: bundle.definitions(),
+            patterns: RefCell::default(),
+            fitting: RefCell::default(),
+        }
     }
 
     /// The schema that `schema` merely stands for, and its name if it is a definition.

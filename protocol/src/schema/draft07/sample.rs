@@ -1,7 +1,10 @@
 //! Values that a schema takes, the same on every run. They are checked before they are shown.
 
+use std::collections::HashSet;
+
 use serde_json::{Map, Value};
 
+use super::depth::MOST_LEVELS;
 use super::matching::matching;
 use super::{Case, Kind, Schemas, additional, item, member, member_names, required, size_range};
 use crate::wire::bridge::number_value;
@@ -9,7 +12,9 @@ use crate::wire::bridge::number_value;
 /// The most values, and the most characters in a string, that one sample may have.
 const MOST_VALUES: usize = 200_000;
 const MOST_CHARACTERS: usize = 2_000_000;
-const MOST_LEVELS: usize = 64;
+
+/// After so many values a sample gets only what it must have.
+const ROOMY_VALUES: usize = 64;
 
 /// How many strings of a pattern are tried for one that also fits the other keywords.
 const TRIES: usize = 8;
@@ -40,14 +45,31 @@ impl<'s, 'a> Sampler<'s, 'a> {
     /// A small value of `schema`. Different variants differ, as far as it has that many.
     pub(in crate::schema) fn value(&mut self, schema: &'a Value, variant: usize) -> Option<Value> {
         self.values = Some(self.values + 1).filter(|values| *values < MOST_VALUES)?;
-        let cases = self.schemas.cases(&self.schemas.site(schema, String::new()));
+        let mut cases = self.schemas.cases(&self.schemas.site(schema, String::new()));
         let listed = || {
             cases
                 .listed
                 .get(variant.checked_rem(cases.listed.len())?)
                 .map(|(value, _)| value.clone())
         };
-        cases.endless.iter().find_map(|case| self.case(case, variant)).or_else(listed)
+        let recurs = cases.endless.iter().any(|case| self.repeats(case.site.schema) > 0);
+        if recurs || self.is_crowded() {
+            if !cases.listed.is_empty() {
+                return listed();
+            }
+            cases.endless.sort_by_cached_key(|case| self.schemas.least_depth(case));
+        }
+        let schemas = self.schemas;
+        let mut possible = cases.endless.iter().filter(|case| schemas.least_depth(case).is_some());
+        possible.find_map(|case| self.case(case, variant)).or_else(listed)
+    }
+
+    fn repeats(&self, schema: *const Value) -> usize {
+        self.open.iter().filter(|open| **open == schema).count()
+    }
+
+    fn is_crowded(&self) -> bool {
+        self.values > ROOMY_VALUES || self.open.iter().any(|open| self.repeats(*open) > 1)
     }
 
     /// Some values of each case of `schema`, and of each schema that it combines.
@@ -94,6 +116,7 @@ impl<'s, 'a> Sampler<'s, 'a> {
                         .into_iter()
                         .find_map(|size| self.sized(case, size, variant))
                 }),
+            Kind::Array if self.is_crowded() => self.sized(case, least, variant),
             Kind::Array => {
                 self.sized(case, near(1), variant).or_else(|| self.sized(case, least, variant))
             }
@@ -177,10 +200,11 @@ impl<'s, 'a> Sampler<'s, 'a> {
         variant: usize,
         mut members: Map<String, Value>,
     ) -> Option<Value> {
-        let (required, count) = (required(schema), count.max(size_range(schema, Kind::Object).0));
+        let required = HashSet::<&str>::from_iter(required(schema));
+        let count = count.max(size_range(schema, Kind::Object).0);
         self.inside(schema, |sampler| {
-            for (index, name) in member_names(schema).into_iter().enumerate() {
-                let is_required = index < required.len() && required.contains(&name);
+            for name in member_names(schema) {
+                let is_required = required.contains(name);
                 if !members.contains_key(name) && (is_required || members.len() < count) {
                     match sampler.value(member(schema, name), variant) {
                         Some(value) => drop(members.insert(name.to_owned(), value)),
@@ -220,8 +244,7 @@ impl<'s, 'a> Sampler<'s, 'a> {
         fill: impl FnOnce(&mut Self) -> Option<Value>,
     ) -> Option<Value> {
         // One level of recursion is allowed, since a type's simplest value may be needed in itself.
-        let repeats = self.open.iter().filter(|open| std::ptr::eq(**open, schema)).count();
-        if repeats > 1 || self.open.len() >= MOST_LEVELS {
+        if self.repeats(schema) > 1 || self.open.len() >= MOST_LEVELS {
             return None;
         }
         self.open.push(schema);

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 use super::Identifiers;
+use super::markup::{code, prose, table, text};
 use crate::schema::bundle::{Bundle, ErrorEntry, LayerEntry, MethodEntry, referent};
 use crate::schema::draft07::{
     Case, Kind, Sampler, Schemas, Site, additional, constraints, item, member, member_names,
-    number_range, prefix, required, size_range,
+    prefix, required, size_range,
 };
 use crate::schema::print::{compact, pretty};
 use crate::wire::MAX_SAFE_INTEGER;
@@ -92,7 +93,9 @@ impl<'a> Page<'a> {
         {
             self.shown.extend(self.schemas.name_of(schema));
             self.blocks.push(format!("**{part}**"));
-            self.body(self.schemas.resolve(schema));
+            let resolved = self.schemas.resolve(schema);
+            self.blocks.push(about(resolved));
+            self.body(resolved);
             let sample = Sampler::new(&self.schemas)
                 .value(schema, 0)
                 .filter(|it| self.schemas.takes(schema, it) == Some(true));
@@ -130,7 +133,7 @@ impl<'a> Page<'a> {
 
     fn definition(&mut self, name: &'a str, schema: &'a Value) -> Vec<String> {
         self.blocks.push(format!("### <a id=\"type-{}\"></a>{}", self.anchors[name], code(name)));
-        self.blocks.push(prose(schema["description"].as_str()));
+        self.blocks.push(about(schema));
         self.body(schema);
         std::mem::take(&mut self.blocks)
     }
@@ -162,11 +165,10 @@ impl<'a> Page<'a> {
         let required = required(schema);
         let row = |name: &str| {
             let member = member(schema, name);
-            let mut notes = vec![prose(member["description"].as_str())];
+            let mut notes = vec![about(member)];
             notes.extend(
                 member.get("default").map(|it| format!("Default: {}.", code(&compact(it)))),
             );
-            notes.extend((member["deprecated"] == true).then(|| "**Deprecated.**".to_owned()));
             let presence = if required.contains(&name) { "yes" } else { "no" };
             vec![
                 code(name),
@@ -246,11 +248,21 @@ impl<'a> Page<'a> {
                 with("pattern", " that matches ")
             ),
             Kind::Number => {
-                let (least, most) = number_range(case);
-                let bound = |word, value: f64| {
-                    (value.abs() < MAX_SAFE_INTEGER as f64).then(|| format!(" {word} {value}"))
-                };
-                let bounds = [bound("from", least), bound("up to", most)];
+                let words = [
+                    ("minimum", "from"),
+                    ("exclusiveMinimum", "above"),
+                    ("maximum", "up to"),
+                    ("exclusiveMaximum", "below"),
+                ];
+                // Every integer of the DSL has that widest bound, so it would be only noise.
+                let is_telling =
+                    |it: &&Value| it.as_f64().map(f64::abs) != Some(MAX_SAFE_INTEGER as f64);
+                let bounds = words.map(|(keyword, word)| {
+                    schema
+                        .get(keyword)
+                        .filter(is_telling)
+                        .map(|it| format!(" {word} {}", compact(it)))
+                });
                 format!(
                     "{}{}{}",
                     case.type_name(),
@@ -262,7 +274,8 @@ impl<'a> Page<'a> {
                 let count = (prefix(schema).len() + 1).min(size_range(schema, Kind::Array).1);
                 let items: Vec<_> =
                     (0..count).map(|index| self.describe(item(schema, index))).collect();
-                format!("array{} ({})", sized("item"), items.join(", then "))
+                let unique = if schema["uniqueItems"] == true { " without repeats" } else { "" };
+                format!("array{}{unique} ({})", sized("item"), items.join(", then "))
             }
             Kind::Object => {
                 let required = required(schema);
@@ -289,6 +302,12 @@ impl<'a> Page<'a> {
             }
         }
     }
+}
+
+/// What a schema says about itself.
+fn about(schema: &Value) -> String {
+    let deprecated = if schema["deprecated"] == true { " **Deprecated.**" } else { "" };
+    (prose(schema["description"].as_str()) + deprecated).trim_start().to_owned()
 }
 
 /// The layer graph, without the edges that others imply.
@@ -325,65 +344,4 @@ fn catalogs(bundle: &Bundle) -> String {
         &["Method", "Layer", "Sent by", "Catalogs"],
         &Vec::from_iter(bundle.methods.iter().map(row)),
     )
-}
-
-fn table(header: &[&str], rows: &[Vec<String>]) -> String {
-    // In a table a pipe is escaped even within code, and before anything else is read.
-    let rows = rows.iter().map(|row| {
-        format!("\n| {} |", Vec::from_iter(row.iter().map(|it| it.replace('|', "\\|"))).join(" | "))
-    });
-    format!(
-        "| {} |\n|{}{}",
-        header.join(" | "),
-        "---|".repeat(header.len()),
-        String::from_iter(rows)
-    )
-}
-
-/// `raw` as inline code.
-fn code(raw: &str) -> String {
-    let raw = crate::wire::invalid::printable(raw);
-    let fence = "`".repeat(1 + raw.split(|c| c != '`').map(str::len).max().unwrap_or(0));
-    let padding = if fence.len() > 1 || raw.is_empty() { " " } else { "" };
-    format!("{fence}{padding}{raw}{padding}{fence}")
-}
-
-/// `raw` with nothing in it that Markdown or HTML would act on.
-fn text(raw: &str) -> String {
-    let escaped = raw.chars().map(|c| match c {
-        '<' => "&lt;".to_owned(),
-        '>' => "&gt;".to_owned(),
-        '&' => "&amp;".to_owned(),
-        '|' => "&#124;".to_owned(),
-        '\\' | '`' | '*' | '_' | '[' | ']' | '#' | '~' | '$' => format!("\\{c}"),
-        _ if c.is_control() => " ".to_owned(),
-        _ => c.to_string(),
-    });
-    escaped.collect()
-}
-
-/// A description, on one line. It keeps its paragraphs, its list items and its inline code.
-fn prose(description: Option<&str>) -> String {
-    let paragraphs = description.unwrap_or_default().trim().replace("\n- ", "\n\n• ");
-    let paragraph = |raw: &str| {
-        let pieces: Vec<_> = raw.split('`').collect();
-        let is_balanced = pieces.len() % 2 == 1
-            && pieces.iter().skip(1).rev().skip(1).all(|piece| !piece.is_empty());
-        let piece = |(at, piece): (usize, &&str)| {
-            if at % 2 == 1 { code(&piece.replace('\n', " ")) } else { text(piece) }
-        };
-        if is_balanced { pieces.iter().enumerate().map(piece).collect() } else { text(raw) }
-    };
-    let line = Vec::from_iter(
-        paragraphs.split("\n\n").map(str::trim).filter(|it| !it.is_empty()).map(paragraph),
-    )
-    .join("<br>");
-    // At the start of a line these would begin a list or a rule.
-    match line
-        .find(|c: char| !c.is_ascii_digit())
-        .filter(|&at| line[at..].starts_with(['-', '+', '=', '.', ')']))
-    {
-        Some(at) => format!("{}\\{}", &line[..at], &line[at..]),
-        None => line,
-    }
 }

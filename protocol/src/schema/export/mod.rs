@@ -1,6 +1,7 @@
 //! A bundle for other tools. Each export is deterministic, and keeps users' text as text.
 
 mod markdown;
+mod markup;
 mod openrpc;
 mod typescript;
 
