@@ -120,6 +120,20 @@ fn near_misses_of_every_kind_are_refused_in_frames() {
     assert_eq!(seen.borrow().len(), 14, "{seen:?}");
 }
 
+#[test]
+fn a_near_miss_can_be_a_key_and_is_never_two_faults() {
+    let keyed = simplest(near_miss(<BTreeMap<Uuid, bool>>::SHAPE), |miss| miss.fault == "bad key");
+    assert_eq!(
+        <BTreeMap<Uuid, bool>>::from_json(&keyed.json.to_string()).unwrap_err().path(),
+        keyed.path
+    );
+
+    let schema = validator(&schema::of::<Code>().unwrap());
+    for_all(300, near_miss(Code::SHAPE), |miss| {
+        assert_eq!(schema.iter_errors(&miss.json).count(), 1);
+    });
+}
+
 /// The simplest value that `strategy` gives for which `holds`.
 fn simplest<T: Debug>(strategy: impl Strategy<Value = T>, holds: impl Fn(&T) -> bool) -> T {
     match runner(2000).run(&strategy, |value| {

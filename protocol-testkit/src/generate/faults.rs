@@ -1,10 +1,11 @@
 //! From a valid value to one with exactly one fault.
 
+use moltzap_protocol::__private::matching;
 use moltzap_protocol::wire::Shape;
 use serde_json::{Value, json};
 
 use super::tape::Tape;
-use super::values::{Built, REACHABLE_CHARACTERS, REACHABLE_ITEMS, Site, matches, under};
+use super::values::{Built, REACHABLE_CHARACTERS, REACHABLE_ITEMS, Site, build, matches, under};
 
 /// A value with one fault.
 #[derive(Debug, Clone, PartialEq)]
@@ -19,7 +20,7 @@ pub struct NearMiss {
 }
 
 /// What is wrong, the member at fault if it is not the value itself, and the value that has it.
-type Fault = (&'static str, Option<&'static str>, Value);
+type Fault = (&'static str, Option<String>, Value);
 
 pub(crate) fn spoil(Built { mut json, sites }: Built, tape: &mut Tape<'_>) -> Option<NearMiss> {
     let spoilable: Vec<_> = sites.iter().filter(|site| !matches!(site.shape, Shape::Any)).collect();
@@ -39,7 +40,7 @@ pub(crate) fn spoil(Built { mut json, sites }: Built, tape: &mut Tape<'_>) -> Op
     *target = spoilt;
     Some(NearMiss {
         json,
-        path: member.map_or_else(|| site.path.clone(), |key| under(&site.path, key)),
+        path: member.map_or_else(|| site.path.clone(), |key| under(&site.path, &key)),
         fault,
     })
 }
@@ -66,16 +67,22 @@ fn faults(site: &Site, valid: &Value) -> Vec<Fault> {
             ])
         }
         (Shape::Text { min, max, format, pattern, .. }, Value::String(text)) => {
+            // Of another length it must still have its pattern, or that would be a second fault.
             let resized = |length| {
-                Value::from(String::from_iter(
-                    text.chars().chain(std::iter::repeat('a')).take(length),
-                ))
+                let filled =
+                    String::from_iter(text.chars().chain(std::iter::repeat('a')).take(length));
+                let others = pattern.into_iter().filter_map(|it| matching(it, 0, length));
+                let fits = |it: &String| {
+                    it.chars().count() == length
+                        && pattern.is_none_or(|pattern| matches(pattern, it))
+                };
+                std::iter::once(filled).chain(others).find(fits).map(Value::from)
             };
             let altered = ['!', ' ', 'A', 'a']
                 .map(|odd| String::from_iter([odd].into_iter().chain(text.chars().skip(1))));
             whole(vec![
-                ("too short", min.checked_sub(1).map(resized)),
-                ("too long", (max < REACHABLE_CHARACTERS).then(|| resized(max + 1))),
+                ("too short", min.checked_sub(1).and_then(resized)),
+                ("too long", (max < REACHABLE_CHARACTERS).then(|| resized(max + 1)).flatten()),
                 ("malformed", format.map(|_| format!("{text} x").into())),
                 (
                     "no match",
@@ -107,9 +114,25 @@ fn faults(site: &Site, valid: &Value) -> Vec<Fault> {
             let without = removable.map(|member| {
                 let mut rest = members.clone();
                 rest.remove(member.name);
-                ("missing member", Some(member.name), rest.into())
+                ("missing member", Some(member.name.to_owned()), rest.into())
             });
-            without.chain([("unknown member", Some(STRAY), with_stray.into())]).collect()
+            without.chain([("unknown member", Some(STRAY.to_owned()), with_stray.into())]).collect()
+        }
+        (Shape::Map { key, .. }, Value::Object(members)) => {
+            let (Some((valid, value)), Some(keys)) =
+                (members.iter().next(), build(key, &mut Tape::new(&[])))
+            else {
+                return Vec::new();
+            };
+            let with = |(_, _, key): Fault| {
+                // An error shows only the start of a long key.
+                let key = key.as_str().filter(|it| it.len() < 100)?.to_owned();
+                let mut members = members.clone();
+                members.insert(key.clone(), value.clone());
+                Some(("bad key", Some(key), members.into()))
+            };
+            let spoilt = keys.sites.iter().flat_map(|site| faults(site, &valid.as_str().into()));
+            spoilt.filter_map(with).collect()
         }
         _ => Vec::new(),
     }
