@@ -143,7 +143,7 @@ impl ReferenceState {
         let is_allowed = |target: &AgentId| {
             self.owner(caller.agent)
                 .zip(self.owner(*target))
-                .is_some_and(|pair| pair.0 == pair.1 || policy.contains(&pair))
+                .is_some_and(|pair| policy.contains(&pair))
         };
         if targets.iter().all(is_allowed) { Ok(()) } else { Err(NotInContactsError::new().into()) }
     }

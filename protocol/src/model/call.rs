@@ -3,9 +3,12 @@
 use super::step::{Caller, Step};
 use super::{ConnectionId, Given, LogicalTick, Outcome, ReferenceState, Status};
 use crate::catalog::Server;
-use crate::layers::transport::UnauthorizedError;
+use crate::layers::transport::{InvalidParamsError, UnauthorizedError};
 use crate::rpc::{Catalog, Request, RpcError};
 use crate::wire::{Int, Wire};
+
+/// More than a notification, a callback or a page adds to the params that it passes on.
+const HEADROOM: usize = 4096;
 
 /// The next state, and what comes of a request on a connection. A connection that is not known yet
 /// counts as just opened.
@@ -38,6 +41,10 @@ impl ReferenceState {
         let replies_first = matches!(call, Server::DispatchRequest(_));
         let mut step = Step::begin(self, given);
         let status = match (agent, call) {
+            (Some(_), call) if step.state.is_too_large(&call) => Status::failed(
+                InvalidParamsError::new()
+                    .with_message("Invalid params: they are too large to pass on"),
+            ),
             (Some(agent), call) => {
                 step.dispatch(&Caller { connection: from, agent, id, tick }, call)
             }
@@ -45,6 +52,13 @@ impl ReferenceState {
             (None, _) => Status::failed(UnauthorizedError::new()),
         };
         Outcome { status, effects: step.effects, replies_first }
+    }
+
+    /// Whether a frame that passes these params on could be past the limit. Its recipient would
+    /// lose the connection, and a stored message would hide all history before it.
+    fn is_too_large(&self, call: &Server) -> bool {
+        let limit = self.config.limits.max_bytes();
+        call.params().as_str().len() > limit - HEADROOM.min(limit / 4)
     }
 }
 

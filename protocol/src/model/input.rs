@@ -68,9 +68,9 @@ pub struct Config {
     pub registration_secret: Option<InviteCode>,
     /// The owner of every new agent.
     pub development_user: Option<UserId>,
-    /// If set, an agent may invite only agents of its own owner, and of each user that is paired
-    /// here with its owner as (caller's owner, target's owner).
+    /// If set, an agent may invite another only if this has (caller's owner, target's owner), even
+    /// where those are one user.
     pub contact_policy: Option<BTreeSet<(UserId, UserId)>>,
-    /// A page of history is cut to fit a frame of this size.
+    /// A page of history is cut to fit a frame of this size, and params must leave 4 KiB of it free.
     pub limits: Limits,
 }

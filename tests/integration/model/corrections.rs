@@ -184,6 +184,22 @@ fn a_page_of_history_that_would_not_fit_loses_its_oldest_messages() {
     };
     let exact = r#"{"jsonrpc":"2.0","id":"rpc-7","result":{"messages":[,,],"hasMore":false}}"#
         .len()
-        + 3 * page(0).0;
+        + 3 * page(9999).0;
     assert_eq!([page(exact).1, page(exact - 1).1], ["m1 m2 m3", "m2 m3 +"]);
+}
+
+#[test]
+fn params_that_could_not_be_passed_on_are_refused_and_hide_no_history() {
+    let mut config = Config::default();
+    config.limits = Limits::new().with_max_bytes(20_000);
+    let mut s = Story::on(config, "A B");
+    s.request("default", "A B");
+    let mut send = |length| {
+        let parts = json!([{ "type": "text", "text": "a".repeat(length) }]);
+        let params = json!({ "taskId": "T1", "conversationId": "V1", "parts": parts });
+        s.call("A", "messages/send", params)
+    };
+    assert!(send(15_000).starts_with("ok"));
+    assert_eq!(send(19_700), "InvalidParams");
+    assert_eq!(s.history("B", json!({})), "m1");
 }
