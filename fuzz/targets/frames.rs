@@ -22,7 +22,9 @@ fn decode<C: Catalog + PartialEq>(text: &str, is_json: bool) {
     let frame = match codec.decode::<C>(text) {
         Ok(frame) => frame,
         Err(malformed) => {
-            assert_eq!(malformed.kind() != MalformedKind::NotJson, is_json, "{malformed}");
+            // Reading stops at too deep a value, whatever follows it.
+            let kind = malformed.kind();
+            assert!(kind == MalformedKind::TooDeep || (kind != MalformedKind::NotJson) == is_json, "{malformed}");
             codec.encode_response(&malformed.reply()).unwrap().parse::<Value>().unwrap();
             return;
         }
