@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use moltzap_protocol::rpc::{Caller, Catalog, Protocol};
 use moltzap_protocol::wire::RawJson;
-use moltzap_protocol_net::{CallError, Client, ClientBuilder, ConnectError};
+use moltzap_protocol_net::{CallError, Client, ClientBuilder, ConnectError, Settings};
 use serde_json::Value;
 
 use crate::outcome::{Outcome, Stop, Verdict, complain, print};
@@ -29,7 +29,7 @@ pub struct Arguments {
     /// Then print each notification, until interrupted
     #[arg(long)]
     watch: bool,
-    /// How long to wait for the result
+    /// How long to wait for the connection, and for each result
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
     timeout: u64,
 }
@@ -45,13 +45,18 @@ impl Arguments {
                 async move { client.call_any(&first).await }
             });
         }
+        let (mut settings, timeout) = (Settings::default(), Duration::from_secs(self.timeout));
+        (settings.login_timeout, settings.call_timeout) = (timeout, timeout);
         block_on(async {
-            let (client, mut notifications) = builder
-                .connect(&self.url)
-                .await
-                .map_err(|error: ConnectError| Stop::because(error))?;
+            let (client, mut notifications) =
+                builder
+                    .settings(settings)
+                    .connect(&self.url)
+                    .await
+                    .map_err(|error: ConnectError| Stop::because(error))?;
+            let outcome = client.call_any(&call).await;
             let stop = self.watch.then(interrupted).transpose()?;
-            match client.with_timeout(Duration::from_secs(self.timeout)).call_any(&call).await {
+            match outcome {
                 Ok(result) => print(format!("{}\n", one_line(&result)))?,
                 Err(CallError::Failed(error)) => {
                     complain(error.raw_data().map_or_else(

@@ -19,7 +19,7 @@ use tokio::time::{Instant, Sleep, sleep_until, timeout};
 use tokio_tungstenite::tungstenite::{self, Message, error::ProtocolError};
 use tracing::Instrument;
 
-use crate::link::{Liveness, Pulse, after, sooner};
+use crate::link::{FRAME_OVERHEAD, Liveness, Pulse, after, sooner, too_slow};
 use crate::socket::{self, Socket};
 use crate::{CallError, Closed, OVERLOADED, Peer, Responder, lock};
 
@@ -63,6 +63,7 @@ pub(crate) async fn drive<P: Protocol>(socket: Socket, peer: Peer<P>, endpoint: 
         timer: Box::pin(sleep_until(now)),
         unsent: Vec::new().into_iter(),
         unflushed: (0, 0),
+        pong_bytes: 0,
         owes_ping: false,
         has_yielded: false,
         peer,
@@ -85,6 +86,7 @@ struct Driver<P: Protocol, E> {
     unsent: std::vec::IntoIter<String>,
     /// The number and the bytes of those that it has accepted since the last flush.
     unflushed: (usize, usize),
+    pong_bytes: usize,
     owes_ping: bool,
     has_yielded: bool,
 }
@@ -130,7 +132,6 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
     fn read(&mut self, cx: &mut Context<'_>) -> Result<(), Closed> {
         for _ in 0..FRAMES_PER_TURN {
             let Poll::Ready(message) = self.socket.poll_next_unpin(cx) else { return Ok(()) };
-            self.liveness.heard();
             match message.unwrap_or(Err(tungstenite::Error::ConnectionClosed)).map_err(cause_of)? {
                 Message::Text(text) => self.receive(&text, cx),
                 Message::Binary(bytes) => self.receive(&String::from_utf8_lossy(&bytes), cx),
@@ -139,11 +140,19 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
                         Closed::new(it.code.into(), it.reason.as_str())
                     }));
                 }
+                Message::Ping(bytes) => self.owe_pong(bytes.len())?,
                 _ => {}
             }
         }
         cx.waker().wake_by_ref();
         Ok(())
+    }
+
+    /// The socket queues pongs by itself, where the link does not count them.
+    fn owe_pong(&mut self, bytes: usize) -> Result<(), Closed> {
+        self.pong_bytes += bytes + FRAME_OVERHEAD;
+        let fits = self.pong_bytes <= self.peer.shared.settings.max_outgoing_bytes;
+        if fits { Ok(()) } else { Err(too_slow()) }
     }
 
     fn receive(&mut self, text: &str, cx: &mut Context<'_>) {
@@ -243,6 +252,9 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
             {
                 return Err(Closed::new(Closed::POLICY, "no login in time"));
             }
+            if self.socket.get_mut().has_stirred() {
+                self.liveness.heard();
+            }
             match self.liveness.check(now) {
                 Pulse::Fine => {}
                 Pulse::Ping => self.owes_ping = true,
@@ -280,6 +292,7 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
     }
 
     fn note_written(&mut self) {
+        self.pong_bytes = 0;
         if let (frames @ 1.., bytes) = std::mem::take(&mut self.unflushed) {
             self.peer.shared.link(|link| link.written(frames, bytes));
         }

@@ -3,8 +3,8 @@
 use moltzap_protocol::rpc::{EncodeError, RpcError};
 use moltzap_protocol::wire::Invalid;
 
-/// The code with which a call is refused, unhandled, because too many are running or the server is
-/// shutting down.
+/// The code with which a call is refused, unhandled, because too many are running, too many bytes
+/// wait to be written, or the server is shutting down.
 pub const OVERLOADED: i32 = -32098;
 
 /// Why a call gave no result. `E` is its method's errors.

@@ -48,6 +48,7 @@ mod route;
 mod server;
 mod settings;
 mod socket;
+mod stream;
 
 pub use client::{Backoff, Client, ClientBuilder, Interruption, Notifications};
 pub use error::{CallError, Closed, ConnectError, OVERLOADED, SendError};

@@ -47,7 +47,7 @@ pub async fn claim(
 
 async fn post<T: Wire>(url: &str, path: &str, params: &impl Wire) -> Result<T, ConnectError> {
     match Dialer::new(url)?
-        .post(path, RawJson::of(params).to_string(), Settings::default().call_timeout)
+        .http(path, Some(RawJson::of(params).to_string()), Settings::default().call_timeout)
         .await?
     {
         (200 | 201, body) => T::from_json(&body).map_err(|fault| {

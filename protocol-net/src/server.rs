@@ -13,7 +13,8 @@ use tokio::time::timeout;
 use tracing::Instrument;
 
 use crate::driver::{Endpoint, drive};
-use crate::socket::{self, Io, Socket};
+use crate::socket::{self, Socket};
+use crate::stream::Stream;
 use crate::{Closed, Connection, Host, Peer, Responder, Settings};
 
 /// How many sockets may be in their handshake. Others wait in the listener's backlog.
@@ -158,7 +159,7 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
     async fn handshake(self, tcp: TcpStream) {
         let _only_slower = tcp.set_nodelay(true);
         let handshake = tokio_tungstenite::accept_async_with_config(
-            Box::new(tcp) as Box<dyn Io>,
+            Stream::new(tcp),
             socket::config(&self.settings),
         );
         if let Ok(Ok(socket)) = timeout(self.settings.login_timeout, handshake).await {

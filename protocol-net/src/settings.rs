@@ -20,7 +20,8 @@ pub struct Settings {
     /// How long a call waits for its reply: 30 s.
     pub call_timeout: Duration,
     /// How many bytes wait to be written: 64 MiB. Past that a call fails as overloaded, and a reply
-    /// or a notification closes the connection with 1008.
+    /// or a notification closes the connection with 1008. Past half of it the peer's calls get
+    /// [`OVERLOADED`](crate::OVERLOADED).
     pub max_outgoing_bytes: usize,
     /// How many bytes of notifications wait for a client to take them: 64 MiB. Past that they are
     /// dropped, and the stream says how many.

@@ -3,12 +3,13 @@
 use std::io;
 use std::time::Duration;
 
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tokio::io::AsyncWriteExt;
 use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::http::Uri;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 
+use crate::stream::{Io, Stream};
 use crate::{Closed, ConnectError, Settings};
 
 /// The library's default of 128 KiB would be most of an idle connection's memory.
@@ -18,13 +19,8 @@ pub(crate) const WRITE_BUFFER: usize = 32 << 10;
 /// A close frame has room for so many bytes of reason.
 const LONGEST_REASON: usize = 123;
 
-/// A stream of bytes.
-pub trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
-
-impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
-
 /// A WebSocket after its handshake.
-pub type Socket = WebSocketStream<Box<dyn Io>>;
+pub type Socket = WebSocketStream<Stream>;
 
 pub(crate) fn config(settings: &Settings) -> Option<WebSocketConfig> {
     let most = Some(settings.incoming.max_bytes());
@@ -37,12 +33,8 @@ pub(crate) fn config(settings: &Settings) -> Option<WebSocketConfig> {
     )
 }
 
-pub(crate) async fn without_handshake(
-    io: impl Io + 'static,
-    role: Role,
-    settings: &Settings,
-) -> Socket {
-    WebSocketStream::from_raw_socket(Box::new(io) as Box<dyn Io>, role, config(settings)).await
+pub(crate) async fn without_handshake(io: impl Io, role: Role, settings: &Settings) -> Socket {
+    WebSocketStream::from_raw_socket(Stream::new(io), role, config(settings)).await
 }
 
 /// Says why, and reads on until the peer has gone: a socket that is dropped with unread bytes is
@@ -105,12 +97,12 @@ impl Dialer {
         .await
     }
 
-    /// Posts JSON to a path on the same host and port, and gives the status and the body.
+    /// Posts JSON to a path on the same host and port, or else gets it. Gives the status and the body.
     #[cfg(feature = "moltzap")]
-    pub async fn post(
+    pub async fn http(
         &self,
         path: &str,
-        json: String,
+        json: Option<String>,
         timeout: Duration,
     ) -> Result<(u16, String), ConnectError> {
         use http_body_util::{BodyExt, Limited};
@@ -121,12 +113,14 @@ impl Dialer {
             let (mut sender, connection) =
                 hyper::client::conn::http1::handshake(io).await.map_err(io::Error::other)?;
             let host = self.url.authority().map_or("", |it| it.as_str());
-            let request = hyper::Request::post(path)
+            let request = json
+                .as_ref()
+                .map_or(hyper::Request::get(path), |_| hyper::Request::post(path))
                 .header("host", host)
                 .header("content-type", "application/json");
             let exchange = async move {
                 let response = sender
-                    .send_request(request.body(json).map_err(io::Error::other)?)
+                    .send_request(request.body(json.unwrap_or_default()).map_err(io::Error::other)?)
                     .await
                     .map_err(io::Error::other)?;
                 let status = response.status().as_u16();
@@ -141,7 +135,7 @@ impl Dialer {
         .await
     }
 
-    async fn stream(&self) -> io::Result<Box<dyn Io>> {
+    async fn stream(&self) -> io::Result<Stream> {
         let (host, is_secure) = (
             self.url.host().unwrap_or_default().trim_matches(['[', ']']),
             self.url.scheme_str() == Some("wss"),
@@ -156,11 +150,11 @@ impl Dialer {
         if is_secure {
             let config = self.tls.clone().map_or_else(mozilla_roots, Ok)?;
             let name = host.to_owned().try_into().map_err(io::Error::other)?;
-            return Ok(Box::new(
+            return Ok(Stream::new(
                 tokio_rustls::TlsConnector::from(config).connect(name, tcp).await?,
             ));
         }
-        Ok(Box::new(tcp))
+        Ok(Stream::new(tcp))
     }
 }
 

@@ -160,9 +160,15 @@ impl<K: Caller> Client<K> {
         let (start, mut left) = (Instant::now(), self.timeout);
         loop {
             let (peer, is_renewed) = self.peer()?;
-            let may_repeat = is_renewed && (is_idempotent || peer.close_cause().is_some());
+            let is_unsent = is_renewed && peer.close_cause().is_some();
             let cause = match peer.request(|id| encode(peer.codec(), id), left).await {
-                Err(CallError::Closed(cause)) if may_repeat => cause,
+                // It may be this call that was too large, and it would only close the next connection.
+                Err(CallError::Closed(cause))
+                    if is_unsent
+                        || is_idempotent && is_renewed && cause.code != Closed::TOO_BIG =>
+                {
+                    cause
+                }
                 outcome => return outcome,
             };
             let is_next = |state: &State<_>| !matches!(state, State::Live { peer: latest, .. } if latest.id() == peer.id());

@@ -34,12 +34,34 @@ struct Queue<P: Protocol> {
     items: VecDeque<(Item<P>, usize)>,
     room: usize,
     reader: Option<Waker>,
+    /// The number of the connection that the last item came from.
+    connection: u64,
     has_ended: bool,
 }
 
 impl<P: Protocol> Inbox<P> {
     pub(super) fn new(room: usize) -> Self {
-        Self(Mutex::new(Queue { items: VecDeque::new(), room, reader: None, has_ended: false }))
+        Self(Mutex::new(Queue {
+            items: VecDeque::new(),
+            room,
+            reader: None,
+            connection: 1,
+            has_ended: false,
+        }))
+    }
+
+    /// Marks the gap before a connection's first item, however full the queue is.
+    pub(super) fn reach(&self, connection: u64) {
+        let mut queue = lock(&self.0);
+        if connection <= queue.connection || queue.has_ended {
+            return;
+        }
+        queue.connection = connection;
+        let mut gaps = queue.items.iter().rev().take_while(|(_, bytes)| *bytes == 0);
+        if !gaps.any(|(item, _)| *item == Err(Interruption::Reconnected)) {
+            queue.items.push_back((Err(Interruption::Reconnected), 0));
+        }
+        queue.reader.take().into_iter().for_each(Waker::wake);
     }
 
     pub(super) fn push(&self, item: Item<P>, bytes: usize) {
@@ -57,16 +79,11 @@ impl<P: Protocol> Inbox<P> {
         queue.reader.take().into_iter().for_each(Waker::wake);
     }
 
-    pub(super) fn interrupt(&self, interruption: Interruption) {
-        let bytes = match &interruption {
-            Interruption::Malformed(frame) => {
-                frame.path().len()
-                    + frame.method().map_or(0, str::len)
-                    + frame.id().and_then(|id| id.as_str()).map_or(0, str::len)
-            }
-            _ => 0,
-        };
-        self.push(Err(interruption), bytes);
+    pub(super) fn push_malformed(&self, frame: MalformedFrame) {
+        let bytes = frame.path().len()
+            + frame.method().map_or(0, str::len)
+            + frame.id().and_then(|id| id.as_str()).map_or(0, str::len);
+        self.push(Err(Interruption::Malformed(frame)), bytes);
     }
 
     pub(super) fn end(&self) {

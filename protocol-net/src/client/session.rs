@@ -8,14 +8,18 @@ use futures_util::future::BoxFuture;
 use moltzap_protocol::rpc::{Caller, Catalog, MalformedFrame, Protocol, Request, RpcError, Side};
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinHandle;
+use tokio::time::Instant;
 use tracing::Instrument;
 
 use super::builder::{Callbacks, ClientBuilder, Handler};
-use super::notifications::{Inbox, Interruption, Notifications};
+use super::notifications::{Inbox, Notifications};
 use super::{Client, Connected, Owner, State};
 use crate::driver::{Endpoint, drive};
 use crate::socket::Socket;
 use crate::{CallError, Closed, ConnectError, OVERLOADED, Peer, Responder};
+
+/// A connection that ends sooner, as one to a full server does, counts as a failed attempt.
+const STEADY: Duration = Duration::from_secs(1);
 
 /// How long a client waits before each attempt to connect again. The wait doubles from `first`
 /// up to `longest`, and up to half of it is taken off at random.
@@ -26,7 +30,8 @@ pub struct Backoff {
     pub first: Duration,
     /// The longest wait: 10 s.
     pub longest: Duration,
-    /// After so many failures in a row it gives up: by default, never.
+    /// After so many failures in a row it gives up: by default, never. A connection that ends
+    /// within a second is a failure too.
     pub attempts: u32,
 }
 
@@ -55,6 +60,8 @@ struct Session<K: Caller> {
     inbox: Arc<Inbox<K::Protocol>>,
     stop: Arc<Notify>,
     opened: u64,
+    /// The attempts to connect since a connection last held.
+    attempts: u32,
 }
 
 /// One connection, which closes when this is dropped.
@@ -75,8 +82,14 @@ pub(super) async fn start<K: Caller>(
 ) -> Result<Connected<K>, ConnectError> {
     let (inbox, stop) =
         (Arc::new(Inbox::new(options.settings.max_notification_bytes)), Arc::new(Notify::new()));
-    let mut session =
-        Session { options, dial, inbox: Arc::clone(&inbox), stop: Arc::clone(&stop), opened: 0 };
+    let mut session = Session {
+        options,
+        dial,
+        inbox: Arc::clone(&inbox),
+        stop: Arc::clone(&stop),
+        opened: 0,
+        attempts: 0,
+    };
     let live = session.connect().await?;
     let (state, receiver) = watch::channel(State::Live {
         peer: live.peer.clone(),
@@ -108,6 +121,7 @@ impl<K: Caller> Session<K> {
             owner: None,
         };
         let end = ClientEnd {
+            number: self.opened,
             client: client.clone(),
             handler: self.options.handler.clone(),
             inbox: Arc::clone(&self.inbox),
@@ -131,13 +145,16 @@ impl<K: Caller> Session<K> {
         let stop = Arc::clone(&self.stop);
         let renew = async {
             loop {
-                let cause = live.peer.closed().await;
+                let (start, cause) = (Instant::now(), live.peer.closed().await);
+                if start.elapsed() >= STEADY {
+                    self.attempts = 0;
+                }
                 match Box::pin(self.reconnect(cause)).await {
                     Ok(next) => live = next,
                     Err(cause) => return cause,
                 }
                 state.send_replace(State::Live { peer: live.peer.clone(), is_renewed: true });
-                self.inbox.interrupt(Interruption::Reconnected);
+                self.inbox.reach(self.opened);
             }
         };
         let cause = tokio::select! {
@@ -154,8 +171,9 @@ impl<K: Caller> Session<K> {
 
     async fn reconnect(&mut self, mut cause: Closed) -> Result<Live<K::Protocol>, Closed> {
         let Some(backoff) = self.options.backoff else { return Err(cause) };
-        for attempt in 0..backoff.attempts {
-            tokio::time::sleep(backoff.wait(attempt)).await;
+        while self.attempts < backoff.attempts {
+            tokio::time::sleep(backoff.wait(self.attempts)).await;
+            self.attempts += 1;
             match self.connect().await {
                 Ok(live) => return Ok(live),
                 Err(ConnectError::Login(CallError::Failed(refusal)))
@@ -168,13 +186,14 @@ impl<K: Caller> Session<K> {
                 }
                 Err(error) => cause = Closed::new(Closed::LOST, error.to_string()),
             }
-            tracing::debug!(attempt, "cannot connect again");
+            tracing::debug!(self.attempts, "cannot connect again");
         }
         Err(cause)
     }
 }
 
 struct ClientEnd<K: Caller> {
+    number: u64,
     client: Client<K>,
     handler: Option<Handler<K>>,
     inbox: Arc<Inbox<K::Protocol>>,
@@ -204,10 +223,12 @@ impl<K: Caller> Endpoint<K::Protocol> for ClientEnd<K> {
     }
 
     fn notification(&self, notification: <K::Protocol as Protocol>::Notification, bytes: usize) {
+        self.inbox.reach(self.number);
         self.inbox.push(Ok(notification), bytes);
     }
 
     fn malformed(&self, frame: MalformedFrame) {
-        self.inbox.interrupt(Interruption::Malformed(frame));
+        self.inbox.reach(self.number);
+        self.inbox.push_malformed(frame);
     }
 }

@@ -38,6 +38,10 @@ pub(crate) fn sooner(a: Option<Instant>, b: Option<Instant>) -> Option<Instant> 
     a.into_iter().chain(b).min()
 }
 
+pub(crate) fn too_slow() -> Closed {
+    Closed::new(Closed::POLICY, "too slow a reader")
+}
+
 impl<W> Link<W> {
     pub(crate) fn new(settings: Settings) -> Self {
         Self {
@@ -97,7 +101,7 @@ impl<W> Link<W> {
     pub(crate) fn send(&mut self, frame: String) -> Result<(), Closed> {
         if self.closed.is_none() && !self.enqueue(frame) {
             self.outbox = Vec::new();
-            self.close(Closed::new(Closed::POLICY, "too slow a reader"));
+            self.close(too_slow());
         }
         self.closed.clone().map_or(Ok(()), Err)
     }
@@ -134,6 +138,10 @@ impl<W> Link<W> {
         match self.draining {
             Some(_) => Err("Shutting down"),
             None if self.handlers >= self.settings.max_handlers => Err("Too many calls in flight"),
+            // A burst of calls with large results must not fill the queue, and so close the link.
+            None if self.outgoing_bytes > self.settings.max_outgoing_bytes / 2 => {
+                Err("Too many bytes are waiting")
+            }
             None => {
                 self.handlers += 1;
                 Ok(())

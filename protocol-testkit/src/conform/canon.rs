@@ -1,8 +1,10 @@
 //! Compares the server's JSON with the model's, up to what the protocol leaves open.
 //!
-//! Ids, keys and times are mapped one to one, by first appearance. A cursor is only remembered.
+//! Ids, keys and times are mapped one to one, by first appearance, and times keep their order. A
+//! cursor is only remembered.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Bound::{Excluded, Unbounded};
 
 use serde_json::{Map, Value};
 
@@ -75,6 +77,8 @@ impl Canon {
         got: &Value,
     ) -> bool {
         match (expected, got) {
+            // These have a client's times, and no id that is new.
+            _ if key == "pending" => self.for_server(expected) == *got,
             (Value::Object(expected), Value::Object(got)) => {
                 self.same_members(method, expected, got)
             }
@@ -137,17 +141,36 @@ impl Canon {
                     .times
                     .entry([key, owner, expected].map(String::from))
                     .or_insert_with(|| got.into());
+                // Canonical times sort as text.
+                let mut earlier = self.moments.range::<str, _>((Unbounded, Excluded(got)));
+                let mut later = self.moments.range::<str, _>((Excluded(got), Unbounded));
                 is_canonical
+                    && earlier.next_back().is_none_or(|(_, ours)| **ours <= *expected)
+                    && later.next().is_none_or(|(_, ours)| **ours >= *expected)
                     && known == got
                     && self.moments.entry(got.into()).or_insert_with(|| expected.into()) == expected
             }
-            _ if self.unseen.remove(expected) || key == "apiKey" || key == "claimToken" => {
-                self.theirs.insert(expected.into(), got.into());
-                self.taken.insert(got.into())
+            "apiKey" | "claimToken" => {
+                self.theirs.insert(almost(expected), almost(got));
+                self.pair(expected, got)
             }
+            _ if self.unseen.remove(expected) => self.pair(expected, got),
             _ => self.theirs.get(expected).map_or(expected, String::as_str) == got,
         }
     }
+
+    fn pair(&mut self, ours: &str, theirs: &str) -> bool {
+        self.theirs.insert(ours.into(), theirs.into());
+        self.taken.insert(theirs.into())
+    }
+}
+
+/// A secret with another last digit.
+pub(super) fn almost(secret: &str) -> String {
+    let mut secret = secret.to_owned();
+    let last = if secret.pop() == Some('0') { '1' } else { '0' };
+    secret.push(last);
+    secret
 }
 
 fn renamed(value: &Value, names: &BTreeMap<String, String>) -> Value {

@@ -27,6 +27,8 @@ pub(super) enum Probe {
     Ambiguous,
     ErrorMessages,
     IdSpellings,
+    Oversize,
+    Routes,
     /// With this task master.
     SpentLease(Who),
 }
@@ -70,8 +72,10 @@ impl Probe {
             Self::RequestIds => return request_ids(session, from).await,
             Self::ValidCalls => return valid_calls(session, from).await,
             Self::SpentLease(master) => {
-                return spent_lease(session, from, ConnectionId(master as u64 + 1)).await;
+                return super::lease::spent(session, from, ConnectionId(master as u64 + 1)).await;
             }
+            Self::Oversize => return oversize(session).await,
+            Self::Routes => return super::routes::run(session).await,
             Self::NearMisses => near_misses(session),
             Self::IdSpellings => {
                 let own = session.world.agents[0].agent_id.to_string();
@@ -293,12 +297,7 @@ async fn request_ids(session: &mut Session<'_>, from: ConnectionId) -> Result<()
     for id in &ids {
         line.request(id, "network/ping", &json!({})).await?;
     }
-    let mut got = Vec::new();
-    while got.len() < ids.len()
-        && let Some(frame) = line.next().await?
-    {
-        got.push(frame);
-    }
+    let mut got = line.take(ids.len()).await?;
     got.extend(line.barrier().await?.0);
     let answered = Vec::from_iter(got.iter().map(|frame| frame["id"].as_str().unwrap_or("(null)")));
     let count = |id: &String| {
@@ -311,68 +310,13 @@ async fn request_ids(session: &mut Session<'_>, from: ConnectionId) -> Result<()
     }
 }
 
-/// A second grant with the same timeout is the barrier: once it has expired, so would the first.
-/// On a machine too busy to spend the first in time, it tries again with a longer one.
-async fn spent_lease(
-    session: &mut Session<'_>,
-    from: ConnectionId,
-    master: ConnectionId,
-) -> Result<(), Departure> {
-    let Some((task, conversation)) =
-        session.world.state().conversations().next().map(|(task, it)| (task, it.id))
-    else {
-        return Ok(());
-    };
-    for timeout in [150, 1000, 3000] {
-        session.story.push(format!(
-            "{} is granted two leases of {timeout} ms, and spends the first",
-            session.name(from)
-        ));
-        let ask =
-            json!({ "conversationId": conversation, "messageId": task, "senderAgentId": task });
-        let mut leases = Vec::new();
-        for _ in 0..2 {
-            session.line(from).await?.request("ask", "dispatch/request", &ask).await?;
-            let callback =
-                until(session, master, |it| it["method"] == "dispatch/authorize").await?;
-            let grant = json!({ "jsonrpc": "2.0", "id": callback["id"], "result": { "admission": { "decision": "grant", "leaseTimeoutMs": timeout } } });
-            session.line(master).await?.send(grant.to_string()).await?;
-            leases.push(until(session, from, |it| it["method"] == "dispatch/release").await?["params"]["leaseId"].clone());
-        }
-        let send = json!({ "taskId": task, "conversationId": conversation, "dispatchLeaseId": leases[0], "parts": [{ "type": "text", "text": "Hi" }] });
-        session.line(from).await?.request("send", "messages/send", &send).await?;
-
-        let (mut first, mut has_second_expired) = (Vec::new(), false);
-        while first.is_empty() || !has_second_expired {
-            let frame =
-                until(session, master, |it| leases.contains(&it["params"]["leaseId"])).await?;
-            has_second_expired |= frame["params"]["leaseId"] == leases[1];
-            first
-                .extend((frame["params"]["leaseId"] == leases[0]).then(|| frame["method"].clone()));
-            if first.len() > 1 {
-                break;
-            }
-        }
-        match &first[..] {
-            [only] if only == "dispatches/consumed" => return Ok(()),
-            [_] => {}
-            _ => return Err(Departure::new("the first lease to end once", Value::from(first))),
-        }
+/// The limit is the server's to choose, so only silence is wrong.
+async fn oversize(session: &mut Session<'_>) -> Result<(), Departure> {
+    session.story.push("Another agent sends a ping with 17 MiB of spaces in it".to_owned());
+    let mut line = session.target.log_in(&session.target.outsider().await?).await?;
+    let padded = request("network/ping", " ".repeat(17 << 20) + "{}");
+    match (line.send(padded).await, line.next().await) {
+        (Ok(()), Ok(None)) => Err(Departure::new("a reply or a close", "nothing")),
+        _ => Ok(()),
     }
-    Err(Departure::new("dispatches/consumed", "dispatches/expired, however long the timeout"))
-}
-
-async fn until(
-    session: &mut Session<'_>,
-    id: ConnectionId,
-    is_wanted: impl Fn(&Value) -> bool,
-) -> Result<Value, Departure> {
-    for _ in 0..100 {
-        match session.line(id).await?.next().await? {
-            Some(frame) if is_wanted(&frame) => return Ok(frame),
-            Some(_) => {}
-            None => break,
-        }
-    }
-    Err(Departure::new("the next frame about a lease", "none"))
 }

@@ -1,10 +1,11 @@
 //! One connection to the server under test. Every frame that comes is checked against its schema.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
-use moltzap_protocol::decode_server_inbound;
-use moltzap_protocol::rpc::Frame;
+use moltzap_protocol::rpc::{Catalog, Frame, MethodInfo};
+use moltzap_protocol::{decode_client_inbound, decode_server_inbound};
 use moltzap_protocol_net::__private::{Dialer, Message, Socket};
 use moltzap_protocol_net::Settings;
 use serde_json::{Value, json};
@@ -19,6 +20,9 @@ pub(super) struct Line {
     socket: Socket,
     timeout: Duration,
     barriers: u64,
+    pub(super) opened: Instant,
+    /// The method of each request that has had no result.
+    asked: HashMap<String, &'static MethodInfo>,
 }
 
 impl Line {
@@ -29,11 +33,15 @@ impl Line {
             .websocket(&settings)
             .await
             .map_err(|error| Departure::new("a WebSocket", error))?;
-        Ok(Self { socket, timeout, barriers: 0 })
+        Ok(Self { socket, timeout, barriers: 0, opened: Instant::now(), asked: HashMap::new() })
     }
 
     pub(super) async fn send(&mut self, message: impl Into<Message>) -> Result<(), Departure> {
-        match tokio::time::timeout(self.timeout, self.socket.send(message.into())).await {
+        let message = message.into();
+        if let Ok(Ok(Frame::Request(request))) = message.to_text().map(decode_client_inbound) {
+            self.asked.extend(request.id.as_str().map(|id| (id.to_owned(), request.call.info())));
+        }
+        match tokio::time::timeout(self.timeout, self.socket.send(message)).await {
             Ok(sent) => sent.map_err(|error| Departure::new("an open connection", error)),
             Err(_) => Err(Departure::new("a server that reads", "one that does not")),
         }
@@ -56,13 +64,24 @@ impl Line {
         self.next_by(Instant::now() + self.timeout).await
     }
 
+    /// So many frames, or those that come in time.
+    pub(super) async fn take(&mut self, count: usize) -> Result<Vec<Value>, Departure> {
+        let mut frames = Vec::new();
+        while frames.len() < count
+            && let Some(frame) = self.next().await?
+        {
+            frames.push(frame);
+        }
+        Ok(frames)
+    }
+
     async fn next_by(&mut self, deadline: Instant) -> Result<Option<Value>, Departure> {
         while Instant::now() < deadline {
             let Ok(message) = timeout_at(deadline, self.socket.next()).await else { break };
             match message {
-                Some(Ok(Message::Text(text))) => return checked(&text).map(Some),
+                Some(Ok(Message::Text(text))) => return self.checked(&text).map(Some),
                 Some(Ok(Message::Binary(bytes))) => {
-                    return checked(&String::from_utf8_lossy(&bytes)).map(Some);
+                    return self.checked(&String::from_utf8_lossy(&bytes)).map(Some);
                 }
                 Some(Ok(Message::Close(frame))) => {
                     return Err(Departure::new(
@@ -107,20 +126,29 @@ impl Line {
         // The connection ends either way.
         let _ = tokio::time::timeout(self.timeout, self.socket.close(None)).await;
     }
-}
 
-fn checked(text: &str) -> Result<Value, Departure> {
-    let invalid =
-        |cause: &dyn std::fmt::Display| Departure::new("a valid frame", format!("{cause}: {text}"));
-    let frame: Value = text.parse().map_err(|error| invalid(&error))?;
-    // An error may have a null id, which no decoder takes.
-    if frame.get("id") == Some(&Value::Null) {
-        let mut with_id = frame.clone();
-        with_id["id"] = "".into();
-        return match decode_server_inbound(&with_id.to_string()) {
-            Ok(Frame::Error(_)) => Ok(frame),
-            _ => Err(invalid(&"a null id outside a valid error")),
+    fn checked(&mut self, text: &str) -> Result<Value, Departure> {
+        let invalid = |cause: &dyn std::fmt::Display| {
+            Departure::new("a valid frame", format!("{cause}: {text}"))
         };
+        let frame: Value = text.parse().map_err(|error| invalid(&error))?;
+        // An error may have a null id, which no decoder takes.
+        if frame.get("id") == Some(&Value::Null) {
+            let mut with_id = frame.clone();
+            with_id["id"] = "".into();
+            return match decode_server_inbound(&with_id.to_string()) {
+                Ok(Frame::Error(_)) => Ok(frame),
+                _ => Err(invalid(&"a null id outside a valid error")),
+            };
+        }
+        if let Frame::Success(success) =
+            decode_server_inbound(text).map_err(|error| invalid(&error))?
+            && let Some(method) = success.id.as_str().and_then(|id| self.asked.remove(id))
+        {
+            method
+                .check_result(&success.result)
+                .map_err(|fault| invalid(&fault.under("result")))?;
+        }
+        Ok(frame)
     }
-    decode_server_inbound(text).map(|_| frame).map_err(|error| invalid(&error))
 }

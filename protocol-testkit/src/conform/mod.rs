@@ -20,8 +20,10 @@
 mod canon;
 mod checks;
 mod frames;
+mod lease;
 mod line;
 mod report;
+mod routes;
 mod script;
 mod sequences;
 mod session;

@@ -12,6 +12,7 @@ use moltzap_protocol::wire::Uuid;
 use serde_json::{Value, json};
 
 use super::Departure;
+use super::canon::almost;
 use super::frames::Probe;
 use super::session::{Session, foresee};
 use crate::world::plan::{BRIEF_MILLIS, PATIENT_MILLIS};
@@ -23,6 +24,8 @@ pub(super) type Who = usize;
 /// In JSON, `$0` is the agent of that number and `$u0` a user. `$task`, `$conversation`, `$message`,
 /// `$contact`, `$lease`, `$dispatch` and `$cursor` are the latest of their kinds. `$app` is served
 /// by `Serve`, `$default` is the default app, `$key` the caller's, and `$nothing` names nothing.
+/// `$almost` is that key but for a digit, `$elsewhere` a message of the first conversation, and
+/// `$long` the longest text.
 #[derive(Clone, Copy)]
 pub(super) enum Step {
     /// So many agents register.
@@ -49,6 +52,7 @@ pub(super) enum Step {
     Answer(&'static str),
     Probe(Who, Probe),
     All(&'static [Step]),
+    Times(usize, &'static Step),
 }
 
 #[derive(Default)]
@@ -57,6 +61,7 @@ struct Cast(BTreeMap<Who, ConnectionId>);
 fn flat(steps: &[Step]) -> Vec<Step> {
     let flatten = |step: &Step| match *step {
         Step::All(steps) => flat(steps),
+        Step::Times(count, step) => vec![*step; count],
         Step::Agents(count) => vec![*step; count],
         step => vec![step],
     };
@@ -160,7 +165,7 @@ impl Cast {
                     .and_then(|it| it.to_string().parse().ok());
                 Action::Answer(*to, *id, result.ok_or_else(|| RpcError::new(1, "Failed")))
             }
-            Step::Probe(..) | Step::All(_) => return None,
+            Step::Probe(..) | Step::All(_) | Step::Times(..) => return None,
         })
     }
 }
@@ -183,6 +188,11 @@ fn filled(world: &World, who: Who, text: &str) -> Value {
         "dispatch" => known.leases.last().map(|(_, it)| it.dispatch_id.to_string()),
         "cursor" => known.cursors.last().map(|(.., cursor)| cursor.clone()),
         "key" => Some(world.agents[who].api_key.expose().clone()),
+        "almost" => Some(almost(world.agents[who].api_key.expose())),
+        "elsewhere" => {
+            state.messages(*known.conversations.first()?).last().map(|it| it.message.id.to_string())
+        }
+        "long" => Some("long ✓ ".chars().cycle().take(32_768).collect()),
         "name1" => state.agent(world.agents[1].agent_id).map(|card| card.name.to_string()),
         "default" => Some(DEFAULT_APP_ID.to_string()),
         "app" => made_up(0),

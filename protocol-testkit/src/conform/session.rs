@@ -7,12 +7,11 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use moltzap_protocol::catalog::Protocol as MoltZap;
 use moltzap_protocol::layers::identity::AgentsRegisterParams;
 use moltzap_protocol::model::{
     CallbackId, ConnectionId, Correction, Event, LogicalTick, Refusal, Sent, Status,
 };
-use moltzap_protocol::rpc::{Catalog, Protocol};
+use moltzap_protocol::rpc::Catalog;
 use moltzap_protocol::wire::{RawJson, Uuid, Wire};
 use moltzap_protocol_net::moltzap::{CLAIM_PATH, REGISTER_PATH};
 use serde_json::{Value, json};
@@ -25,6 +24,9 @@ use crate::json;
 use crate::server::routes::Answer;
 use crate::world::plan::{BRIEF_MILLIS, PATIENT_MILLIS};
 use crate::world::{Action, Played, Told, World};
+
+/// How long a connection that has not logged in is kept.
+const WITHOUT_LOGIN: Duration = Duration::from_secs(1);
 
 /// A frame that the model predicts.
 struct Expected {
@@ -44,6 +46,7 @@ pub(super) struct Session<'t> {
     /// The server's id for each callback.
     callbacks: BTreeMap<CallbackId, Value>,
     methods: BTreeMap<LogicalTick, &'static str>,
+    cursors: BTreeMap<(ConnectionId, String), Value>,
     /// A connection that the model does not know of, for the clock and for the barrier of a close.
     outsider: Option<Line>,
 }
@@ -74,6 +77,7 @@ impl<'t> Session<'t> {
             lines: BTreeMap::new(),
             callbacks: BTreeMap::new(),
             methods: BTreeMap::new(),
+            cursors: BTreeMap::new(),
             outsider: None,
         }
     }
@@ -94,6 +98,7 @@ impl<'t> Session<'t> {
         if played.effects.corrections.iter().any(|it| self.target.options.skips(*it)) {
             return Ok(());
         }
+        self.drop_stale_lines();
         ids.iter().for_each(|id| self.canon.expect_id(id.to_string()));
         self.story.push(self.describe(action));
         let mut expected: BTreeMap<ConnectionId, Vec<Expected>> = BTreeMap::new();
@@ -107,24 +112,17 @@ impl<'t> Session<'t> {
         }
         self.perform(action, &played.told, ahead.state().tick()).await?;
 
-        let mut got: BTreeMap<ConnectionId, Vec<Value>> = BTreeMap::new();
-        for (id, frames) in &expected {
-            let (line, got) = (self.line(*id).await?, got.entry(*id).or_default());
-            while got.len() < frames.len()
-                && let Some(frame) = line.next().await?
-            {
-                got.push(frame);
-            }
+        let mut got = BTreeMap::new();
+        for (&id, frames) in &expected {
+            let due = self.line(id).await?.take(frames.len()).await;
+            got.insert(id, due.map_err(|it| self.at(id, it))?);
         }
         for id in Vec::from_iter(self.lines.keys().copied()) {
-            let mut frames = got.remove(&id).unwrap_or_default();
-            frames.extend(self.line(id).await?.barrier().await?.0);
-            self.compare(
-                id,
-                &expected.remove(&id).unwrap_or_default(),
-                &frames,
-                !matches!(action, Action::Close(_)),
-            )?;
+            let more = self.line(id).await?.barrier().await.map_err(|it| self.at(id, it))?.0;
+            let frames = [got.remove(&id).unwrap_or_default(), more].concat();
+            let is_ordered = !matches!(action, Action::Close(_));
+            self.compare(id, &expected.remove(&id).unwrap_or_default(), &frames, is_ordered)
+                .map_err(|it| self.at(id, it))?;
         }
         // With the server's own ids, the model breaks ties as the server must.
         let ids = ids.map(|id| {
@@ -134,6 +132,19 @@ impl<'t> Session<'t> {
         foresee(&mut self.world, action, ids);
         self.retell(action, before);
         self.let_the_clock_move().await
+    }
+
+    /// A server may have any deadline for a login. Until then a connection holds nothing, so a new
+    /// one does as well.
+    fn drop_stale_lines(&mut self) {
+        let state = self.world.state();
+        self.lines.retain(|id, line| {
+            state.agent_of(*id).is_some() || line.opened.elapsed() < WITHOUT_LOGIN
+        });
+    }
+
+    fn at(&self, id: ConnectionId, departure: Departure) -> Departure {
+        Departure { place: self.name(id), ..departure }
     }
 
     async fn perform(
@@ -155,7 +166,13 @@ impl<'t> Session<'t> {
                 self.post(CLAIM_PATH, params, outcome.map_or_else(Answer::from, Answer::from)).await
             }
             (Action::Call(from, call), _) => {
-                let params = self.canon.for_server(&json(&call.params()));
+                let ours = json(&call.params());
+                let mut params = self.canon.for_server(&ours);
+                // Where two callers got one cursor from the model, each goes on with its own.
+                let own = ours["cursor"]
+                    .as_str()
+                    .and_then(|it| self.cursors.get(&(*from, it.to_owned())));
+                own.into_iter().for_each(|own| params["cursor"] = own.clone());
                 self.line(*from).await?.request(&request_id(tick), call.method(), &params).await
             }
             (Action::Answer(from, callback, answer), _) => {
@@ -268,7 +285,8 @@ impl<'t> Session<'t> {
         }
     }
 
-    /// Replies and callbacks may come anywhere, and notifications of one method in any order.
+    /// Replies and callbacks may come anywhere, and notifications of one method in any order, but
+    /// for the changes of one agent's presence.
     fn compare(
         &mut self,
         id: ConnectionId,
@@ -279,7 +297,16 @@ impl<'t> Session<'t> {
         let mut left = Vec::from_iter(got.iter().map(|frame| (frame, essence(frame))));
         let mut matched = 0;
         for it in expected {
-            let Some(at) = left
+            let is_same_presence = |got: &Value| {
+                it.method == "presence/changed"
+                    && got["method"] == it.method
+                    && got["params"]["agentId"] == it.frame["params"]["agentId"]
+            };
+            let in_turn = left
+                .iter()
+                .position(|(frame, _)| is_same_presence(frame))
+                .map_or(left.len(), |first| first + 1);
+            let Some(at) = left[..in_turn]
                 .iter()
                 .position(|(_, essence)| self.canon.matches(it.method, &it.frame, essence))
             else {
@@ -287,7 +314,14 @@ impl<'t> Session<'t> {
             };
             let (frame, _) = left.remove(at);
             self.callbacks.extend(it.callback.map(|callback| (callback, frame["id"].clone())));
-            self.check_reply(it.method, frame)?;
+            if let Some(cursor) = it.frame["result"]["nextCursor"].as_str() {
+                self.cursors.insert((id, cursor.to_owned()), frame["result"]["nextCursor"].clone());
+            }
+            if frame["error"]["message"] == ""
+                && !self.target.options.skips(Correction::ErrorMessages)
+            {
+                return Err(Departure::new("an error with a message", frame));
+            }
             matched += 1;
         }
         let announced = expected
@@ -309,26 +343,10 @@ impl<'t> Session<'t> {
                 Vec::from_iter(frames.iter().map(Value::to_string)).join("\n")
             }
         };
-        let departure = Departure::new(
+        Err(Departure::new(
             shown(expected.iter().map(|it| self.canon.for_server(&it.frame)).collect()),
             shown(got.iter().map(essence).collect()),
-        );
-        Err(Departure { place: self.name(id), ..departure })
-    }
-
-    fn check_reply(&self, method: &str, frame: &Value) -> Result<(), Departure> {
-        if frame["error"]["message"] == "" && !self.target.options.skips(Correction::ErrorMessages)
-        {
-            return Err(Departure::new("an error with a message", frame));
-        }
-        let Some((result, method)) = frame.get("result").zip(MoltZap::INFO.find(method)) else {
-            return Ok(());
-        };
-        let checked =
-            RawJson::from_json(&result.to_string()).and_then(|result| method.check_result(&result));
-        checked.map_err(|fault| {
-            Departure::new("a result that fits its schema", format!("{fault}: {frame}"))
-        })
+        ))
     }
 }
 

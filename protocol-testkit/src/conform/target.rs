@@ -26,17 +26,28 @@ impl Target<'_> {
         if let (Some(secret), true) = (&self.options.registration_secret, body.is_object()) {
             body["inviteCode"] = secret.expose().as_str().into();
         }
-        let answer = self.dialer.post(path, body.to_string(), self.options.timeout).await;
+        self.http(path, Some(body.to_string())).await
+    }
+
+    pub(super) async fn http(
+        &self,
+        path: &str,
+        body: Option<String>,
+    ) -> Result<(u16, Value), Departure> {
+        let answer = self.dialer.http(path, body, self.options.timeout).await;
         let (status, text) =
             answer.map_err(|error| Departure::new(format!("an answer from {path}"), error))?;
         Ok((status, text.parse().unwrap_or_else(|_| text.into())))
     }
 
+    async fn register(&self) -> Result<(u16, Value), Departure> {
+        self.post(REGISTER_PATH, json!({ "name": format!("t{:x}", fastrand::u64(1 << 60..)) }))
+            .await
+    }
+
     /// An agent that the model does not know of.
     pub(super) async fn outsider(&self) -> Result<AgentsRegisterResult, Departure> {
-        let (status, body) = self
-            .post(REGISTER_PATH, json!({ "name": format!("t{:x}", fastrand::u64(1 << 60..)) }))
-            .await?;
+        let (status, body) = self.register().await?;
         AgentsRegisterResult::from_json(&body.to_string())
             .map_err(|_| Departure::new("201 and a new agent", format!("{status} {body}")))
     }
@@ -49,12 +60,21 @@ impl Target<'_> {
 
     /// Whether there is a server that can be tested. What it does wrong is left to the checks.
     pub(super) async fn probe(&self) -> Result<(), CannotRun> {
-        let agent = self.outsider().await.map_err(|it| {
-            CannotRun(format!(
-                "cannot register an agent (does the server need a secret?): {}",
-                it.got
-            ))
-        })?;
+        let cannot = |what: &str, why: Departure| {
+            CannotRun(format!("cannot {what}: {}", why.with_short_names(&[]).got))
+        };
+        let body = match self.register().await.map_err(|it| cannot("register an agent", it))? {
+            (200..300, body) => body,
+            (status, body) => {
+                let hint = if status == 403 { " (does the server need a secret?)" } else { "" };
+                let refusal = Departure::new("", format!("{status} {body}"));
+                return Err(cannot(&format!("register an agent{hint}"), refusal));
+            }
+        };
+        let opened = Line::open(&self.dialer, self.options.timeout).await;
+        opened.map_err(|it| cannot("open a WebSocket at that path", it))?.close().await;
+
+        let Ok(agent) = AgentsRegisterResult::from_json(&body.to_string()) else { return Ok(()) };
         let card = async {
             let mut line = self.log_in(&agent).await?;
             line.request("card", "agents/lookup", &json!({ "agentIds": [agent.agent_id] })).await?;

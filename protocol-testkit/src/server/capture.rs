@@ -9,7 +9,7 @@ use std::sync::{LazyLock, Mutex};
 use moltzap_protocol::catalog::Protocol as MoltZap;
 use moltzap_protocol::rpc::{Protocol, Side};
 use moltzap_protocol::wire::Shape;
-use regex_lite::Regex;
+use regex_lite::{Captures, Regex};
 use serde_json::json;
 
 use super::{explained, lock};
@@ -48,21 +48,37 @@ impl Recorder {
 /// `text` without the values of secret members, and without anything that is spelt like a key or a
 /// claim token. It works on text, since a malformed frame can hold a secret too.
 pub(crate) fn masked(text: &str) -> String {
-    static PATTERNS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
+    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         let mut names = BTreeSet::new();
         MoltZap::INFO
             .methods()
             .iter()
             .flat_map(|it| it.result.into_iter().chain([it.params]))
             .for_each(|it| secret_members(it, &mut names));
-        let members =
-            format!(r#"("(?:{})"\s*:\s*")(?:[^"\\]|\\.)+"#, Vec::from_iter(names).join("|"));
-        [&members, r"(moltzap_agent_|MZAP-)[0-9A-Fa-f_]+"]
-            .map(|it| Regex::new(it).expect("these patterns are valid"))
+        let names = Vec::from_iter(names).join("|");
+        [
+            &format!(r#"("(?:{names})"\s*:[\s\[]*")(?:[^"\\]|\\.)+"#),
+            // Params that were encoded twice.
+            &format!(r#"(\\"(?:{names})\\"\s*:[\s\[]*\\")[^"\\]+"#),
+            r"(moltzap_agent_|MZAP-)[0-9A-Fa-f_]+",
+        ]
+        .map(|it| Regex::new(it).expect("these patterns are valid"))
     });
-    PATTERNS.iter().fold(text.to_owned(), |text, pattern| {
+    PATTERNS.iter().fold(plainly_spelt(text), |text, pattern| {
         pattern.replace_all(&text, "${1}masked").into_owned()
     })
+}
+
+/// `text` with each letter, digit, `_` and `-` that is an escape written out.
+fn plainly_spelt(text: &str) -> String {
+    static ESCAPE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\\u00([0-9A-Fa-f]{2})|\\.").expect("this pattern is valid"));
+    let plain = |escape: &Captures<'_>| {
+        let byte = escape.get(1).and_then(|digits| u8::from_str_radix(digits.as_str(), 16).ok());
+        let byte = byte.filter(|it| it.is_ascii_alphanumeric() || b"_-".contains(it));
+        byte.map_or_else(|| escape[0].to_owned(), |byte| char::from(byte).to_string())
+    };
+    ESCAPE.replace_all(text, plain).into_owned()
 }
 
 fn secret_members(shape: &Shape, names: &mut BTreeSet<&'static str>) {

@@ -11,7 +11,9 @@ use moltzap_protocol::model::{
 };
 use moltzap_protocol::rpc::{InternalError, Request, RpcError, Side};
 use moltzap_protocol::wire::{RawJson, Uuid};
-use moltzap_protocol_net::{CallError, Closed, Connection, Host, Peer, PendingCall, Responder};
+use moltzap_protocol_net::{
+    CallError, Closed, Connection, Host, OVERLOADED, Peer, PendingCall, Responder,
+};
 use tokio::sync::Notify;
 
 use super::capture::Recorder;
@@ -27,6 +29,7 @@ struct Inner {
     core: Mutex<Core>,
     deadline_moved: Notify,
     recorder: Option<Recorder>,
+    max_handlers: usize,
 }
 
 struct Core {
@@ -38,6 +41,8 @@ struct Core {
 struct Line {
     peer: Peer<Protocol>,
     suspended: HashMap<LogicalTick, Responder<Protocol>>,
+    /// The callbacks that its calls have caused. Some may have ended.
+    caused: Vec<CallbackId>,
 }
 
 fn now() -> i64 {
@@ -51,13 +56,18 @@ pub(super) fn given() -> Given {
 }
 
 impl Hub {
-    pub(super) fn new(config: Config, recorder: Option<Recorder>) -> Self {
+    pub(super) fn new(config: Config, recorder: Option<Recorder>, max_handlers: usize) -> Self {
         let core = Core {
             state: ReferenceState::new(config),
             lines: HashMap::new(),
             callbacks: HashMap::new(),
         };
-        Self(Arc::new(Inner { core: Mutex::new(core), deadline_moved: Notify::new(), recorder }))
+        Self(Arc::new(Inner {
+            core: Mutex::new(core),
+            deadline_moved: Notify::new(),
+            recorder,
+            max_handlers,
+        }))
     }
 
     pub(super) fn recorder(&self) -> Option<&Recorder> {
@@ -92,9 +102,22 @@ impl Hub {
     ) {
         let from = ConnectionId(connection.id());
         self.step(|core| {
+            let Some(line) = core.lines.get_mut(&from) else { return };
+            // A call that is answered before its callback still takes up a task master's room.
+            line.caused.retain(|callback| core.state.awaits(*callback));
+            if line.caused.len() >= self.0.max_handlers {
+                return responder
+                    .send(Err(RpcError::new(OVERLOADED, "Too many calls await a verdict")));
+            }
             let outcome = core.state.call(from, request, given());
             let tick = core.state.tick();
-            core.lines.entry(from).and_modify(|line| drop(line.suspended.insert(tick, responder)));
+            line.suspended.insert(tick, responder);
+            line.caused.extend(outcome.effects.events.iter().filter_map(
+                |event| match event.sent {
+                    Sent::Callback(callback, _) => Some(callback),
+                    _ => None,
+                },
+            ));
             if outcome.replies_first {
                 core.reply(from, tick, &outcome.status);
             }
@@ -191,7 +214,7 @@ impl Host<Protocol> for Hub {
             core.state.open(ConnectionId(peer.id()));
             core.lines.insert(
                 ConnectionId(peer.id()),
-                Line { peer: peer.clone(), suspended: HashMap::new() },
+                Line { peer: peer.clone(), suspended: HashMap::new(), caused: Vec::new() },
             );
         });
     }

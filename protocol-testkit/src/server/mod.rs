@@ -51,6 +51,8 @@ impl Default for Options {
         let mut settings = Settings::default();
         // Only a call that waits for a verdict can be running, and that may take minutes.
         settings.grace = Duration::from_secs(1);
+        // One task master is asked about the calls of many connections.
+        settings.max_calls = 1 << 16;
         Self {
             listen: (Ipv4Addr::LOCALHOST, 0).into(),
             config: Config::default(),
@@ -82,7 +84,7 @@ impl ReferenceServer {
         let address = listener.local_addr()?;
         // Only now, so that a server that cannot start leaves an earlier capture alone.
         let recorder = options.capture.as_deref().map(capture::Recorder::create).transpose()?;
-        let hub = Hub::new(options.config, recorder);
+        let hub = Hub::new(options.config, recorder, options.settings.max_handlers);
         let server = Server::with_dispatch(hub.clone(), Hub::call).with_settings(options.settings);
         let router = routes::router(server.clone(), address);
 

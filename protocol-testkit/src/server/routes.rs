@@ -19,6 +19,7 @@ use serde_json::{Value, json};
 
 use super::hub::{Hub, given};
 
+pub(crate) const ADMIN_PATH: &str = "/api/v1/admin/register-agent";
 const LARGEST_BODY: usize = 1 << 16;
 
 type Shared = State<(Hub, SocketAddr)>;
@@ -30,7 +31,7 @@ pub(super) fn router(server: Server<Protocol, Hub>, address: SocketAddr) -> Rout
         .route("/health", get(health))
         .route(REGISTER_PATH, post(register))
         .route(CLAIM_PATH, post(claim))
-        .route("/api/v1/admin/register-agent", post(register_as_admin))
+        .route(ADMIN_PATH, post(register_as_admin))
         .fallback(not_found)
         .method_not_allowed_fallback(not_found)
         .layer(DefaultBodyLimit::max(LARGEST_BODY))

@@ -50,10 +50,16 @@ pub const BROKEN: &[(&str, &str, Change)] = &[
     ("frames-empty-params", "refuses null params", Misread(r#""params":null"#, r#""params":0"#)),
     ("frames-ambiguous", "lets the last duplicate key win", Misread(r#""limit":1,"limit""#, r#""limit""#)),
     ("frames-error-messages", "leaves one message empty", Edit(|it, _| if it["error"]["code"] == -32005 { it["error"]["message"] = "".into() })),
+    ("frames-oversize", "swallows a frame that is too large", Swallow(16 << 20)),
+    ("frames-request-ids", "adds a member to a ping's result", Edit(|it, _| if it["id"] == "again" { it["result"]["up"] = true.into() })),
     ("id-spelling", "refuses an id that is a URN", Misread("urn:uuid:", "urn:")),
 
     ("version-range", "checks the key before the range", Read(|it, _| if it["params"]["agentKey"] == "wrong" { it["params"]["minProtocol"] = "1".into() })),
     ("login", "lists tasks before a login", Reply("task/list", |it, _, _| allow(it, -32000, json!({ "tasks": [] })))),
+    ("login", "checks only the start of a key", Read(|it, seen| if let Some(Value::String(key)) = it.pointer_mut("/params/agentKey") {
+        *key = seen.posted.split('"').find(|known| key.len() > 30 && known.get(..30) == key.get(..30)).unwrap_or(key).to_owned();
+    })),
+    ("routes", "fails on a bad body", Status(400, 500)),
     ("name-taken", "fails on a name that is taken", Status(409, 500)),
     ("claim", "hides that an agent has another owner", Status(403, 401)),
     ("contacts", "does not announce an acceptance", Lose(|it, _| it["method"] == "contact/accepted")),
@@ -62,9 +68,18 @@ pub const BROKEN: &[(&str, &str, Change)] = &[
         rows(it, "/params/agentIds", |ids| ids.extend(earlier["params"]["agentIds"].as_array().into_iter().flatten().cloned()));
     })),
     ("presence-working", "knows no working agents", Lose(|it, _| it["params"]["status"] == "working")),
+    ("presence-working", "tells of an expiry before the grant", Edit(|it, seen| if it["method"] == "presence/changed" && seen.anywhere.iter().any(|it| it["result"]["admission"]["leaseTimeoutMs"] == 20) {
+        it["params"]["status"] = if it["params"]["status"] == "online" { "working" } else { "online" }.into();
+    })),
 
     ("delivery", "delivers twice", Double("messages/received")),
     ("delivery", "trims a text", Read(|it, _| if let Some(Value::String(text)) = it.pointer_mut("/params/parts/0/text") { *text = text.trim().into() })),
+    ("delivery", "has a clock that runs backwards", Edit(|it, _| for pointer in ["/result/message/createdAt", "/params/message/createdAt"] {
+        if let Some(Value::String(time)) = it.pointer_mut(pointer) { time.replace_range(..4, "1999") }
+    })),
+    ("delivery-in-full", "drops the tenth part", Read(|it, _| rows(it, "/params/parts", |parts| parts.truncate(9)))),
+    ("reply-elsewhere", "does not check a reply's target", Read(|it, _| remove(it, "/params", "replyToId"))),
+    ("paging-default", "has pages of 20", Read(|it, _| if it["method"] == "messages/list" && it["params"]["limit"].is_null() { it["params"]["limit"] = 20.into() })),
     ("isolation", "delivers to outsiders", Leak("messages/received")),
     ("history", "lists the newest message first", Reply("messages/list", |it, _, _| rows(it, "/result/messages", |rows| rows.reverse()))),
     ("idempotence", "lists a task only once", Reply("task/list", |it, _, seen| if with_method(seen.here, "task/list").len() > 1 { rows(it, "/result/tasks", Vec::clear) })),
@@ -82,6 +97,10 @@ pub const BROKEN: &[(&str, &str, Change)] = &[
     ("conversation-members", "has no code for a stranger", Recode(-32023, -32001)),
     ("verdict-audience", "takes a block for a forward to nobody", Misread(r#""decision":"Block","reason":"spoiler""#, r#""decision":"Forward","recipients":[]"#)),
     ("verdict-timeout", "holds a lease on silence", Edit(|it, _| swap(it, "/params/verdict/decision", "deny", "hold"))),
+    ("callbacks-unnamed", "asks only about the hooks that are named", Lose(|it, seen| {
+        it["method"] == "messages/authorize" && with_method(seen.here, "apps/register").iter().all(|it| it["params"]["manifest"]["hooks"].is_null())
+    })),
+    ("lease-context", "drops the clock", Read(|it, _| remove(it, "/params", "clock"))),
 
     ("lease-used-once", "lets a lease be spent twice", Read(|it, seen| if mentions_lease(seen.anywhere, "dispatches/consumed", it) { remove(it, "/params", "dispatchLeaseId") })),
     ("lease-expiry", "expires a lease in silence", Lose(|it, _| it["method"] == "dispatches/expired")),

@@ -161,3 +161,19 @@ async fn a_port_that_says_nothing_cannot_be_tested() {
     let refusal = run(&url, &options, |_| {}).await.unwrap_err();
     assert!(refusal.to_string().starts_with("cannot register an agent"), "{refusal}");
 }
+
+#[tokio::test]
+async fn a_wrong_path_cannot_be_tested() {
+    let server = ReferenceServer::start().await.unwrap();
+    let refusal = run(server.url().trim_end_matches("ws"), &Options::default(), |_| {}).await;
+    assert!(refusal.unwrap_err().to_string().starts_with("cannot open a WebSocket"));
+}
+
+#[tokio::test]
+async fn a_secret_that_the_server_ignores_is_found_and_not_shown() {
+    let mut options = only(&["routes"]);
+    options.registration_secret = Some("sesame".parse().unwrap());
+    let report = judge(&[], &options).await;
+    let found = departure(&report, "routes").unwrap();
+    assert!(found.expected == "403" && found.got.contains(r#""apiKey":"masked""#), "{report}");
+}

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
-use tokio_tungstenite::tungstenite::{Error, Message};
+use tokio_tungstenite::tungstenite::{Error, Message, protocol::WebSocketConfig};
 
 #[derive(Clone, Copy)]
 pub enum Change {
@@ -30,6 +30,8 @@ pub enum Change {
     Read(fn(&mut Value, &Seen)),
     /// The first text becomes the second in a client's frames.
     Misread(&'static str, &'static str),
+    /// A client's frame of over so many bytes does not arrive.
+    Swallow(usize),
     /// The first HTTP status becomes the second.
     Status(u16, u16),
     /// These messages stand in for each frame of the server's.
@@ -40,6 +42,8 @@ pub enum Change {
 pub struct Seen<'a> {
     pub here: &'a [Value],
     pub anywhere: &'a [Value],
+    /// The HTTP responses so far.
+    pub posted: &'a str,
 }
 
 pub fn with_method<'a>(frames: &'a [Value], method: &str) -> Vec<&'a Value> {
@@ -49,6 +53,7 @@ pub fn with_method<'a>(frames: &'a [Value], method: &str) -> Vec<&'a Value> {
 #[derive(Default)]
 struct Traffic {
     frames: Vec<Value>,
+    posted: String,
     lines: Vec<(Vec<Value>, mpsc::UnboundedSender<Message>)>,
 }
 
@@ -77,17 +82,17 @@ impl Proxy {
         let server = TcpStream::connect(self.server.url().split('/').nth(2).unwrap()).await?;
         client.set_nodelay(true)?;
         server.set_nodelay(true)?;
-        let mut first = [0];
+        let mut first = *b"GET /ws";
         client.peek(&mut first).await?;
-        if first == *b"P" {
-            return Ok(self.relay_post(client, server).await?);
+        if first != *b"GET /ws" {
+            return Ok(self.relay_http(client, server).await?);
         }
         let ended = self.relay_websocket(client, server).await;
         self.traffic.lock().unwrap().frames.push(Value::Null);
         ended
     }
 
-    async fn relay_post(&self, client: TcpStream, server: TcpStream) -> std::io::Result<()> {
+    async fn relay_http(&self, client: TcpStream, server: TcpStream) -> std::io::Result<()> {
         let ((mut request, mut client), (mut response, mut server)) =
             (client.into_split(), server.into_split());
         tokio::spawn(async move { tokio::io::copy(&mut request, &mut server).await });
@@ -100,12 +105,21 @@ impl Proxy {
             }
         }
         client.write_all(start.as_bytes()).await?;
-        tokio::io::copy(&mut response, &mut client).await.map(drop)
+        let mut buffer = [0; 4096];
+        while let length @ 1.. = response.read(&mut buffer).await? {
+            self.traffic.lock().unwrap().posted += &String::from_utf8_lossy(&buffer[..length]);
+            client.write_all(&buffer[..length]).await?;
+        }
+        Ok(())
     }
 
     async fn relay_websocket(&self, client: TcpStream, server: TcpStream) -> Result<(), Error> {
         let (mut server, _) = tokio_tungstenite::client_async(self.server.url(), server).await?;
-        let mut client = tokio_tungstenite::accept_async(client).await?;
+        let mut client = tokio_tungstenite::accept_async_with_config(
+            client,
+            Some(WebSocketConfig::default().max_frame_size(None)),
+        )
+        .await?;
         let (sender, mut outgoing) = mpsc::unbounded_channel();
         let line = {
             let lines = &mut self.traffic.lock().unwrap().lines;
@@ -116,13 +130,16 @@ impl Proxy {
             tokio::select! {
                 Some(message) = outgoing.recv() => client.send(message).await?,
                 message = client.next() => match message.ok_or(Error::ConnectionClosed)?? {
+                    Message::Text(text) if self.changes.iter().any(|it| matches!(it, Change::Swallow(most) if text.len() > *most)) => {}
                     Message::Text(text) => server.send(self.read(line, text.to_string()).into()).await?,
                     Message::Close(_) => return Ok(()),
                     other => server.send(other).await?,
                 },
                 message = server.next() => {
-                    if let Message::Text(text) = message.ok_or(Error::ConnectionClosed)?? {
-                        self.write(line, text.parse().unwrap());
+                    match message.ok_or(Error::ConnectionClosed)?? {
+                        Message::Text(text) => self.write(line, text.parse().unwrap()),
+                        Message::Close(frame) => return client.close(frame).await,
+                        _ => {}
                     }
                 }
             }
@@ -131,7 +148,11 @@ impl Proxy {
 
     fn read(&self, line: usize, mut text: String) -> String {
         let traffic = &mut *self.traffic.lock().unwrap();
-        let seen = Seen { here: &traffic.lines[line].0, anywhere: &traffic.frames };
+        let seen = Seen {
+            here: &traffic.lines[line].0,
+            anywhere: &traffic.frames,
+            posted: &traffic.posted,
+        };
         let original = text.parse::<Value>().ok().filter(Value::is_object);
         for change in &self.changes {
             match (change, original.clone()) {
@@ -153,7 +174,8 @@ impl Proxy {
     fn write(&self, line: usize, original: Value) {
         let traffic = &mut *self.traffic.lock().unwrap();
         let (here, client) = &traffic.lines[line];
-        let (seen, mut frame) = (Seen { here, anywhere: &traffic.frames }, original.clone());
+        let (seen, mut frame) =
+            (Seen { here, anywhere: &traffic.frames, posted: &traffic.posted }, original.clone());
         let (mut is_lost, mut extra) = (false, Vec::new());
         let message = |frame: &Value| Message::text(frame.to_string());
         for change in &self.changes {

@@ -3,10 +3,11 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::{SinkExt, future::join_all};
 use moltzap_protocol::rpc::{EncodeError, Limits, RpcError};
-use moltzap_protocol_net::{CallError, ConnectError, Interruption, SendError};
-use tokio::io::AsyncReadExt;
+use moltzap_protocol_net::{CallError, ConnectError, Interruption, OVERLOADED, SendError};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio_tungstenite::tungstenite::Message;
 
 use super::calls::code;
 use super::lab::*;
@@ -47,6 +48,44 @@ async fn a_client_that_stops_reading_is_closed_with_a_reason_and_others_go_on() 
         }
     }
     assert_works(&other).await;
+}
+
+#[tokio::test]
+async fn a_peer_that_pings_and_does_not_read_is_closed() {
+    let (server, url) = serve(|it| it.max_outgoing_bytes = 1 << 16).await;
+    let mut raw = Raw::connect(&url).await;
+    for _ in 0..500_000 {
+        if server.host().times("closed 1008") > 0 {
+            return;
+        }
+        raw.0.feed(Message::Ping(vec![0; 125].into())).await.unwrap();
+    }
+    panic!("the sockets' buffers hold fewer pongs than this");
+}
+
+#[tokio::test]
+async fn a_burst_of_calls_with_large_results_is_partly_refused_and_closes_nothing() {
+    let (server, _) = serve(|it| it.max_outgoing_bytes = 1 << 20).await;
+    let (client, _) = client().connect_in_memory(&server).await.unwrap();
+    let params = GrowParams::new(200_000);
+    let ends = join_all((0..20).map(|_| client.call::<Grow>(&params))).await;
+    let refusals = Vec::from_iter(ends.into_iter().filter(Result::is_err).map(code));
+    assert!((1..20).contains(&refusals.len()) && refusals.iter().all(|it| *it == OVERLOADED));
+    assert_works(&client).await;
+}
+
+#[tokio::test]
+async fn a_peer_in_the_middle_of_a_slow_message_is_alive() {
+    let (_server, url) = serve(|it| it.ping_interval = 8 * BRIEF).await;
+    let (mut raw, frame) = (Raw::connect(&url).await, request("echo", r#"{"text":"hi"}"#));
+    // A whole text message, masked with zeros.
+    let header = [0x81, 0x80 | frame.len() as u8, 0, 0, 0, 0];
+    raw.0.get_ref().set_nodelay(true).unwrap();
+    for byte in header.into_iter().chain(frame.bytes()) {
+        raw.0.get_mut().write_u8(byte).await.unwrap();
+        tokio::time::sleep(BRIEF / 2).await;
+    }
+    assert_eq!(raw.next().await.unwrap()["result"], "hi");
 }
 
 #[tokio::test]

@@ -3,6 +3,8 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use futures_util::{StreamExt, future::join};
+use moltzap_protocol::rpc::Limits;
 use moltzap_protocol_net::{Backoff, CallError, Client, ConnectError, Interruption, Notifications};
 
 use super::lab::*;
@@ -38,6 +40,52 @@ async fn it_logs_in_again_repeats_only_idempotent_calls_and_tells_of_the_gap() {
     assert_eq!([lab.times("login"), lab.times("write")], [2, 1]);
     assert_eq!(notifications.recv().await, Some(Err(Interruption::Reconnected)));
     assert_eq!(client.call::<Ask>(&AskParams::new(4)).await, Ok(8));
+}
+
+#[tokio::test]
+async fn the_gap_stands_before_what_a_login_causes_even_in_a_full_queue() {
+    let (server, url) = serve(|_| {}).await;
+    let many = CountParams::new(100.try_into().unwrap());
+    let builder = client().settings(settings(|it| it.max_notification_bytes = 2000)).on_connect(
+        move |client| {
+            let many = many.clone();
+            async move { client.call::<Count>(&many).await }
+        },
+    );
+    let (client, notifications) =
+        builder.reconnect(Backoff::default()).connect(&url).await.unwrap();
+    server.host().peer(0).close("");
+    server.host().sees(2, "count").await;
+    assert_works(&client).await;
+    client.close().await;
+    let gaps: Vec<_> = notifications.filter_map(async |it| it.err()).collect().await;
+    assert!(
+        matches!(
+            gaps[..],
+            [Interruption::Overflow(..100), Interruption::Reconnected, Interruption::Overflow(100)]
+        ),
+        "{gaps:?}"
+    );
+}
+
+#[tokio::test]
+async fn a_full_server_uses_up_the_attempts() {
+    let (_server, url) = serve(|it| it.max_connections = 0).await;
+    let mut backoff = Backoff::default();
+    (backoff.first, backoff.attempts) = (Duration::from_millis(1), 3);
+    let (client, _) = client().reconnect(backoff).connect(&url).await.unwrap();
+    assert_eq!(soon(client.closed()).await.code, 1013);
+}
+
+#[tokio::test]
+async fn a_call_that_may_have_been_too_large_is_not_repeated() {
+    let (server, url) = serve(|it| it.incoming = Limits::new().with_max_bytes(1000)).await;
+    let (client, _) = persistent(&url, u32::MAX).await.unwrap();
+    let (read, large) = (ReadParams::new(), EchoParams::new("a".repeat(1000)));
+    let (read, _) = soon(join(client.call::<Read>(&read), client.call::<Echo>(&large))).await;
+    assert!(matches!(read, Err(CallError::Closed(it)) if it.code == 1009));
+    assert_works(&client).await;
+    assert_eq!(server.host().times("read"), 1);
 }
 
 #[tokio::test]

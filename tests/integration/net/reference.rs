@@ -3,13 +3,13 @@
 use moltzap_protocol::catalog::AgentClient;
 use moltzap_protocol::layers::identity::*;
 use moltzap_protocol::layers::network::{NetworkPing, NetworkPingParams};
-use moltzap_protocol_net::{CallError, Client, ConnectError, moltzap};
+use moltzap_protocol_net::{CallError, Client, ConnectError, OVERLOADED, moltzap};
 use moltzap_protocol_testkit::server::{Options, ReferenceServer};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::raw::{Raw, tcp};
-use crate::support::ID;
+use crate::support::{ID, request};
 
 fn alice() -> AgentsRegisterParams {
     AgentsRegisterParams::new("alice".parse().unwrap())
@@ -105,4 +105,66 @@ async fn a_request_that_never_ends_is_dropped() {
     let mut tcp = tcp(server.url()).await;
     tcp.write_all(b"GET /health HTTP/1.1\r\n").await.unwrap();
     assert_eq!(super::lab::soon(tcp.read(&mut [0])).await.unwrap_or(0), 0);
+}
+
+#[tokio::test]
+async fn a_capture_masks_a_secret_however_it_is_spelt() {
+    let (capture, mut options) = (tempfile::NamedTempFile::new().unwrap(), Options::default());
+    options.capture = Some(capture.path().into());
+    let server = ReferenceServer::start_with(options).await.unwrap();
+    let mut raw = Raw::connect(server.url()).await;
+    for params in [
+        r#"{"session\u0054oken":"c0ffee"}"#,
+        r#"{"key":"moltzap\u005fagent\u005fc0ffee"}"#,
+        r#"{"sessionToken":["c0ffee"]}"#,
+        r#""{\"sessionToken\": \"c0ffee\"}""#,
+    ] {
+        raw.ask(request("network/connect", params)).await;
+    }
+    server.stop().await.unwrap();
+    let recorded = std::fs::read_to_string(capture).unwrap();
+    assert!(recorded.matches("masked").count() == 4 && !recorded.contains("c0ffee"), "{recorded}");
+}
+
+#[tokio::test]
+async fn one_connection_cannot_take_up_all_of_a_task_masters_room() {
+    let mut options = Options::default();
+    options.settings.max_handlers = 2;
+    let server = ReferenceServer::start_with(options).await.unwrap();
+    let agent = moltzap::register(server.url(), &alice()).await.unwrap();
+    let call = |method, params: Value| request(method, &params.to_string());
+    let login =
+        json!({ "agentKey": agent.api_key.expose(), "minProtocol": "1", "maxProtocol": "9999" });
+    let (mut master, mut eager) =
+        (Raw::connect(server.url()).await, Raw::connect(server.url()).await);
+    master.ask(call("network/connect", login.clone())).await;
+    eager.ask(call("network/connect", login)).await;
+
+    let hooks = json!({ "dispatch_authorize": { "timeout_ms": 600_000 } });
+    master
+        .ask(call(
+            "apps/register",
+            json!({ "manifest": { "appId": ID, "name": "", "hooks": hooks } }),
+        ))
+        .await;
+    eager
+        .send(call(
+            "task/request",
+            json!({ "appId": ID, "invitedAgentIds": [], "initialConversation": {} }),
+        ))
+        .await;
+    let asked = master.next().await.unwrap();
+    master.send(json!({ "jsonrpc": "2.0", "id": asked["id"], "result": { "verdict": { "decision": "accept" } } })).await;
+    let conversation = loop {
+        if let Some(id) = eager.next().await.unwrap().pointer("/result/conversation/id") {
+            break id.clone();
+        }
+    };
+    let ask = call(
+        "dispatch/request",
+        json!({ "conversationId": conversation, "messageId": ID, "senderAgentId": ID }),
+    );
+    for code in [Value::Null, Value::Null, OVERLOADED.into()] {
+        assert_eq!(eager.ask(&ask).await["error"]["code"], code);
+    }
 }
