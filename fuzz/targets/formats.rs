@@ -16,7 +16,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(ours, text.parse().ok());
     // The crate takes any character between the date and the time.
     let has_separator = matches!(text.as_bytes().get(10), Some(b'T' | b't' | b' '));
-    let rounds_to_sixty = || text[17..].starts_with("60") || text[17..].starts_with("59.99999999999999");
+    let rounds_to_sixty =
+        || text[17..].starts_with("60") || text[17..].starts_with("59.99999999999999");
     match OffsetDateTime::parse(text, &Rfc3339) {
         Ok(theirs) if has_separator && !rounds_to_sixty() => {
             let millis = theirs.unix_timestamp_nanos().div_euclid(1_000_000);

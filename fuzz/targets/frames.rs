@@ -24,7 +24,10 @@ fn decode<C: Catalog + PartialEq>(text: &str, is_json: bool) {
         Err(malformed) => {
             // Reading stops at too deep a value, whatever follows it.
             let kind = malformed.kind();
-            assert!(kind == MalformedKind::TooDeep || (kind != MalformedKind::NotJson) == is_json, "{malformed}");
+            assert!(
+                kind == MalformedKind::TooDeep || (kind != MalformedKind::NotJson) == is_json,
+                "{malformed}"
+            );
             codec.encode_response(&malformed.reply()).unwrap().parse::<Value>().unwrap();
             return;
         }

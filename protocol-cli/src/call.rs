@@ -42,7 +42,7 @@ impl Arguments {
             let first = parse::<K>(method, params)?;
             builder = builder.on_connect(move |client: Client<K>| {
                 let first = first.clone();
-                async move { client.call_any(&first).await }
+                async move { Ok(client.call_any(&first).await.map(drop)?) }
             });
         }
         let (mut settings, timeout) = (Settings::default(), Duration::from_secs(self.timeout));
@@ -96,14 +96,20 @@ fn one_line(json: &RawJson) -> String {
 
 fn parse<K: Caller>(method: &str, params: &str) -> Result<K, Stop> {
     let invalid = |fault| Stop::because(format!("invalid params for {method}: {fault}"));
-    K::from_parts(method, &params.parse().map_err(invalid)?)
-        .map(|call| call.map_err(invalid))
-        .unwrap_or_else(|| {
-            let names = Vec::from_iter(K::INFO.methods().iter().map(|it| it.name));
-            Err(Stop::because(format!(
-                "{} has no method {method:?}; it has {}",
-                K::Protocol::INFO.name(),
-                names.join(", ")
-            )))
-        })
+    let call = K::from_parts(method, &params.parse().map_err(invalid)?);
+    call.ok_or_else(|| not_callable::<K>(method))?.map_err(invalid)
+}
+
+fn not_callable<K: Caller>(method: &str) -> Stop {
+    let protocol = K::Protocol::INFO;
+    let names = K::INFO.methods().into_iter().map(|it| it.name);
+    Stop::because(match protocol.find(method) {
+        Some(it) if it.result.is_none() => format!("{method} is a notification, not a call"),
+        Some(it) => format!("{method} is a call that the {} makes", it.sender),
+        None => {
+            let nearest = names.min_by_key(|name| strsim::levenshtein(name, method));
+            let hint = nearest.map(|name| format!("; the nearest is {name}")).unwrap_or_default();
+            format!("{} has no method {method:?}{hint}", protocol.name())
+        }
+    })
 }

@@ -1,6 +1,8 @@
 //! How calls and connections fail.
 
-use moltzap_protocol::rpc::{EncodeError, RpcError};
+use std::error::Error;
+
+use moltzap_protocol::rpc::{EncodeError, InternalError, RpcError, Within};
 use moltzap_protocol::wire::Invalid;
 
 /// The code with which a call is refused, unhandled, because too many are running, too many bytes
@@ -57,6 +59,27 @@ pub enum SendError {
     Encode(#[from] EncodeError),
 }
 
+/// In a handler, `?` makes an internal error of a notification that failed.
+#[diagnostic::do_not_recommend]
+impl<Set> Within<Set> for SendError {}
+
+impl From<SendError> for RpcError {
+    fn from(error: SendError) -> Self {
+        InternalError::new(format!("A notification failed: {error}")).into()
+    }
+}
+
+/// In a handler, `?` makes an internal error of a call that failed. The cause is not passed on,
+/// since the call may have gone to someone else.
+#[diagnostic::do_not_recommend]
+impl<Set, E> Within<Set> for CallError<E> {}
+
+impl<E> From<CallError<E>> for RpcError {
+    fn from(_: CallError<E>) -> Self {
+        InternalError::new("A call that the handler made failed").into()
+    }
+}
+
 /// Why a connection ended.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("the connection is closed ({code}): {}", .reason.escape_debug())]
@@ -83,6 +106,46 @@ impl Closed {
     }
 }
 
+/// Why a step of [`on_connect`](crate::ClientBuilder::on_connect) failed, which decides whether a
+/// client that reconnects tries again. `?` chooses for a [`CallError`], an [`Invalid`] or an I/O error.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LoginError {
+    /// The server answered with an error other than [`OVERLOADED`] or an internal one. It gives up.
+    #[error(transparent)]
+    Refused(RpcError),
+    /// Another attempt would fail too. It gives up.
+    #[error(transparent)]
+    Fatal(Box<dyn Error + Send + Sync>),
+    /// It tries again.
+    #[error(transparent)]
+    Temporary(Box<dyn Error + Send + Sync>),
+}
+
+impl<E: Into<RpcError>> From<CallError<E>> for LoginError {
+    fn from(error: CallError<E>) -> Self {
+        match error.map(Into::into) {
+            CallError::Failed(it) if !it.is(OVERLOADED) && !it.is(RpcError::INTERNAL_ERROR) => {
+                Self::Refused(it)
+            }
+            CallError::Encode(cause) => Self::Fatal(cause.into()),
+            other => Self::Temporary(other.into()),
+        }
+    }
+}
+
+impl From<Invalid> for LoginError {
+    fn from(fault: Invalid) -> Self {
+        Self::Fatal(fault.into())
+    }
+}
+
+impl From<std::io::Error> for LoginError {
+    fn from(error: std::io::Error) -> Self {
+        Self::Temporary(error.into())
+    }
+}
+
 /// Why a client could not connect, log in or register.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -91,11 +154,11 @@ pub enum ConnectError {
     #[error("cannot use the URL: {0}")]
     Url(String),
     /// The server could not be reached, or did not speak WebSocket or HTTP.
-    #[error("cannot reach the server: {0}")]
+    #[error("cannot connect: {0}")]
     Unreachable(#[from] std::io::Error),
     /// The login failed.
     #[error("cannot log in: {0}")]
-    Login(CallError),
+    Login(LoginError),
     /// An HTTP route refused.
     #[error("the server answered {status}: {}", .body.escape_debug())]
     Refused {

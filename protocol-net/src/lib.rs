@@ -51,7 +51,7 @@ mod socket;
 mod stream;
 
 pub use client::{Backoff, Client, ClientBuilder, Interruption, Notifications};
-pub use error::{CallError, Closed, ConnectError, OVERLOADED, SendError};
+pub use error::{CallError, Closed, ConnectError, LoginError, OVERLOADED, SendError};
 pub use host::{Connection, Host};
 pub use peer::{Peer, PendingCall, Responder};
 pub use server::Server;

@@ -13,6 +13,7 @@
 //! # Ok(()) }
 //! ```
 
+use moltzap_protocol::layers::app::{AppManifest, AppsRegister, AppsRegisterParams};
 use moltzap_protocol::layers::identity::{
     AgentKey, AgentsClaimParams, AgentsClaimResult, AgentsRegisterParams, AgentsRegisterResult,
 };
@@ -21,7 +22,7 @@ use moltzap_protocol::rpc::{Caller, Has, Protocol};
 use moltzap_protocol::wire::{RawJson, Wire};
 
 use crate::socket::Dialer;
-use crate::{ClientBuilder, ConnectError, Settings};
+use crate::{ClientBuilder, ConnectError, LoginError, Settings};
 
 /// The HTTP route that registers an agent.
 pub const REGISTER_PATH: &str = "/api/v1/auth/register";
@@ -58,13 +59,31 @@ async fn post<T: Wire>(url: &str, path: &str, params: &impl Wire) -> Result<T, C
 }
 
 impl<K: Caller + Has<NetworkConnect>> ClientBuilder<K> {
-    /// Logs in with `key` on each connection. The server must speak exactly our version.
+    /// Logs in with `key` on each connection, before any other step. The server must speak exactly
+    /// our version.
     #[must_use]
     pub fn agent_key(self, key: AgentKey) -> Self {
         let version = <K::Protocol as Protocol>::VERSION;
-        self.on_connect(move |client| {
+        let mut builder = self.on_connect(move |client| {
             let login = Login::agent_key(key.clone(), version.into(), version.into());
-            async move { client.call::<NetworkConnect>(&login).await }
+            async move { Ok(client.call::<NetworkConnect>(&login).await.map(drop)?) }
+        });
+        builder.logins.rotate_right(1);
+        builder
+    }
+}
+
+impl<K: Caller + Has<AppsRegister>> ClientBuilder<K> {
+    /// Makes each connection the task master of this app. A client that reconnects keeps trying if
+    /// that is refused, since the server may not have noticed yet that the last connection is lost.
+    #[must_use]
+    pub fn app(self, manifest: AppManifest) -> Self {
+        self.on_connect(move |client| {
+            let params = AppsRegisterParams::new(manifest.clone());
+            async move {
+                let registered = client.call::<AppsRegister>(&params).await;
+                registered.map(drop).map_err(|error| LoginError::Temporary(error.into()))
+            }
         })
     }
 }

@@ -290,6 +290,11 @@ fn a_change_to_a_shared_type_is_reported_once_with_all_that_reach_it() {
     assert_eq!(finding.old_clients.callers, ["agentClient", "server", "taskMaster"]);
     assert!(finding.new_clients.callers.contains(&"notifications".to_owned()));
 
+    let widened = edited(|it| {
+        it["definitions"]["AgentStatus"]["enum"].as_array_mut().unwrap().push("x".into());
+    });
+    assert_eq!(places(&checked_diff(&bundle(), &widened)), ["enum-value-added AgentStatus"]);
+
     let narrowed = edited(|it| it["definitions"]["DispatchId"]["format"] = "uri".into());
     assert_eq!(places(&checked_diff(&bundle(), &narrowed)), ["format-changed DispatchId"]);
 }

@@ -67,11 +67,9 @@ async fn main() -> Result<()> {
     let (host, alice, bob) =
         (register("host").await?, register("alice").await?, register("bob").await?);
 
-    let master =
-        Client::<TaskMaster>::builder().agent_key(host.api_key).handler(Moderator::default());
-    let (master, _) = master.connect(url).await?;
     let manifest = AppManifest::new(BOOK_CLUB.to_string(), "Book club".into());
-    master.call::<AppsRegister>(&AppsRegisterParams::new(manifest)).await?;
+    let master = Client::<TaskMaster>::builder().agent_key(host.api_key).app(manifest);
+    let (master, _) = master.handler(Moderator::default()).connect(url).await?;
 
     let request = TaskRequestParams::new(BOOK_CLUB, vec![bob.agent_id])
         .with_initial_conversation(InitialConversation::new());

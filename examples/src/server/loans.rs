@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use moltzap_protocol::rpc::{Cx, InternalError, Reply, Service};
+use moltzap_protocol::rpc::{Cx, Reply, Service};
 use moltzap_protocol::wire::Int;
 
 use super::shelf::{Absences, Shelf};
@@ -35,16 +35,14 @@ impl handlers::loans::LibrarianHandler<Conn> for Library {
         let book = cx.service::<Shelf>().find(|book| book.isbn == params.isbn).pop();
         let (book, days) = (book.ok_or_else(UnknownBookError::new)?, Int::of::<14>());
 
-        let answer = cx.call::<LoanAgree>(&LoanAgreeParams::new(days)).await;
-        if !answer.is_ok_and(|it| it.agreed) {
+        if !cx.call::<LoanAgree>(&LoanAgreeParams::new(days)).await?.agreed {
             return Err(DeclinedError::new().into());
         }
         // Another reader may have agreed sooner.
         if !cx.service::<Ledger>().0.lock().unwrap().insert(params.isbn) {
             return Err(UnknownBookError::new().into());
         }
-        let sent = cx.notify::<LoanOpened>(&LoanOpenedParams::new(book));
-        sent.map_err(|cause| InternalError::new(cause.to_string()))?;
+        cx.notify::<LoanOpened>(&LoanOpenedParams::new(book))?;
         Ok(LoanOpenResult::new(days))
     }
 }

@@ -69,7 +69,9 @@ fn call_logs_in_validates_and_prints() {
         (&["task/list", r#"{"cursor":"x"}"#, "--key", key], 1, "-32602"),
         (&["task/list", r#"{"limit":0}"#, "--key", key], 2, "/limit: expected"),
         (&["task/list", "{", "--key", key], 2, "invalid params for task/list"),
-        (&["task/lisp", "--key", key], 2, "has no method \"task/lisp\""),
+        (&["task/lisp", "--key", key], 2, "has no method \"task/lisp\"; the nearest is task/list"),
+        (&["task/create"], 2, "is a call that the server makes"),
+        (&["task/closed"], 2, "is a notification"),
         (&["task/list", "--key", "wrong"], 2, "cannot log in"),
     ] {
         let ran = run(&[&["call", &url], arguments].concat(), "");

@@ -11,7 +11,7 @@ use tokio_tungstenite::tungstenite::protocol::Role;
 use super::session::{self, Backoff};
 use super::{Client, Connected};
 use crate::socket::{self, Dialer};
-use crate::{CallError, ConnectError, Host, Server, Settings};
+use crate::{ConnectError, Host, LoginError, Server, Settings};
 
 /// How many bytes an in-memory connection holds in each direction.
 const PIPE_BYTES: usize = 1 << 16;
@@ -20,13 +20,13 @@ pub(super) type Callbacks<K> = <<K as Caller>::Protocol as Protocol>::ServerCall
 pub(super) type Handler<K> = Arc<
     dyn Fn(Callbacks<K>, Client<K>) -> BoxFuture<'static, Result<RawJson, RpcError>> + Send + Sync,
 >;
-type Login<K> = Box<dyn Fn(Client<K>) -> BoxFuture<'static, Result<(), CallError>> + Send + Sync>;
+type Login<K> = Box<dyn Fn(Client<K>) -> BoxFuture<'static, Result<(), LoginError>> + Send + Sync>;
 
 /// The options of a [`Client`].
 pub struct ClientBuilder<K: Caller> {
     pub(super) settings: Settings,
     pub(super) handler: Option<Handler<K>>,
-    pub(super) logins: Vec<Login<K>>,
+    pub(crate) logins: Vec<Login<K>>,
     pub(super) backoff: Option<Backoff>,
     #[cfg(feature = "rustls")]
     tls: Option<Arc<crate::rustls::ClientConfig>>,
@@ -68,22 +68,31 @@ impl<K: Caller> ClientBuilder<K> {
     }
 
     /// Adds a step that runs on each new connection before any other call, such as a login or a
-    /// subscription. The steps run in order.
+    /// subscription. The steps run in the order in which they were added.
+    ///
+    /// ```
+    /// # #[cfg(feature = "moltzap")] {
+    /// use moltzap_protocol::catalog::AgentClient;
+    /// use moltzap_protocol::layers::network::{Login, NetworkConnect};
+    ///
+    /// moltzap_protocol_net::Client::<AgentClient>::builder().on_connect(|client| async move {
+    ///     let token = std::fs::read_to_string("token")?.parse()?;
+    ///     client.call::<NetworkConnect>(&Login::session_token(token, "2026".into(), "2027".into())).await?;
+    ///     Ok(())
+    /// });
+    /// # }
+    /// ```
     #[must_use]
-    pub fn on_connect<T, E: Into<RpcError>, F>(
-        mut self,
-        step: impl Fn(Client<K>) -> F + Send + Sync + 'static,
-    ) -> Self
+    pub fn on_connect<F>(mut self, step: impl Fn(Client<K>) -> F + Send + Sync + 'static) -> Self
     where
-        F: Future<Output = Result<T, CallError<E>>> + Send + 'static,
+        F: Future<Output = Result<(), LoginError>> + Send + 'static,
     {
-        self.logins.push(Box::new(move |client| {
-            step(client).map(|it| it.map(drop).map_err(|error| error.map(Into::into))).boxed()
-        }));
+        self.logins.push(Box::new(move |client| step(client).boxed()));
         self
     }
 
-    /// Connects again whenever the connection is lost, until the server refuses the login.
+    /// Connects again whenever the connection is lost, until a [`LoginError`] says to give up. The
+    /// first connection is not retried.
     #[must_use]
     pub fn reconnect(self, backoff: Backoff) -> Self {
         Self { backoff: Some(backoff), ..self }

@@ -16,7 +16,7 @@ use super::notifications::{Inbox, Notifications};
 use super::{Client, Connected, Owner, State};
 use crate::driver::{Endpoint, drive};
 use crate::socket::Socket;
-use crate::{CallError, Closed, ConnectError, OVERLOADED, Peer, Responder};
+use crate::{Closed, ConnectError, LoginError, Peer, Responder};
 
 /// A connection that ends sooner, as one to a full server does, counts as a failed attempt.
 const STEADY: Duration = Duration::from_secs(1);
@@ -176,9 +176,9 @@ impl<K: Caller> Session<K> {
             self.attempts += 1;
             match self.connect().await {
                 Ok(live) => return Ok(live),
-                Err(ConnectError::Login(CallError::Failed(refusal)))
-                    if !refusal.is(OVERLOADED) && !refusal.is(RpcError::INTERNAL_ERROR) =>
-                {
+                Err(ConnectError::Login(
+                    refusal @ (LoginError::Refused(_) | LoginError::Fatal(_)),
+                )) => {
                     return Err(Closed::new(
                         Closed::POLICY,
                         format!("cannot log in again: {refusal}"),

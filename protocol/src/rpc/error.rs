@@ -215,7 +215,7 @@ pub trait Within<Set> {}
 pub struct InternalError(RpcError);
 
 impl InternalError {
-    /// An internal error. The peer sees `message`.
+    /// An internal error. The peer sees `message`, so for a cause that is private use `default()`.
     pub fn new(message: impl Into<String>) -> Self {
         Self(RpcError::new(RpcError::INTERNAL_ERROR, "Internal error").with_message(message))
     }

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, future::join};
 use moltzap_protocol::rpc::Limits;
-use moltzap_protocol_net::{Backoff, CallError, Client, ConnectError, Interruption, Notifications};
+use moltzap_protocol_net::{
+    Backoff, CallError, Client, ConnectError, Interruption, LoginError, Notifications,
+};
 
 use super::lab::*;
 
@@ -15,7 +17,9 @@ async fn persistent(
 ) -> Result<(Client<User>, Notifications<Protocol>), ConnectError> {
     let mut backoff = Backoff::default();
     (backoff.first, backoff.attempts) = (Duration::from_millis(1), attempts);
-    let login = async |client: Client<User>| client.call::<Login>(&LoginParams::new()).await;
+    let login = async |client: Client<User>| {
+        Ok(client.call::<Login>(&LoginParams::new()).await.map(drop)?)
+    };
     client().on_connect(login).reconnect(backoff).connect(url).await
 }
 
@@ -49,7 +53,7 @@ async fn the_gap_stands_before_what_a_login_causes_even_in_a_full_queue() {
     let builder = client().settings(settings(|it| it.max_notification_bytes = 2000)).on_connect(
         move |client| {
             let many = many.clone();
-            async move { client.call::<Count>(&many).await }
+            async move { Ok(client.call::<Count>(&many).await.map(drop)?) }
         },
     );
     let (client, notifications) =
@@ -96,7 +100,7 @@ async fn a_refused_login_ends_it() {
     server.host().peer(0).close("");
     assert!(soon(client.closed()).await.reason.starts_with("cannot log in again: Denied"));
     assert_eq!(notifications.recv().await, None);
-    assert!(matches!(persistent(&url, 1).await, Err(ConnectError::Login(CallError::Failed(_)))));
+    assert!(matches!(persistent(&url, 1).await, Err(ConnectError::Login(LoginError::Refused(_)))));
 }
 
 #[tokio::test]

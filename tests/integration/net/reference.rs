@@ -1,9 +1,10 @@
 //! MoltZap's client against the reference server.
 
-use moltzap_protocol::catalog::AgentClient;
+use moltzap_protocol::catalog::{AgentClient, TaskMaster};
+use moltzap_protocol::layers::app::AppManifest;
 use moltzap_protocol::layers::identity::*;
 use moltzap_protocol::layers::network::{NetworkPing, NetworkPingParams};
-use moltzap_protocol_net::{CallError, Client, ConnectError, OVERLOADED, moltzap};
+use moltzap_protocol_net::{Client, ConnectError, LoginError, OVERLOADED, moltzap};
 use moltzap_protocol_testkit::server::{Options, ReferenceServer};
 use serde_json::{Value, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -35,7 +36,7 @@ async fn an_agent_registers_is_claimed_and_logs_in() {
 
     let connect = |key| Client::<AgentClient>::builder().agent_key(key).connect(server.url());
     let wrong = connect("wrong".parse().unwrap()).await;
-    assert!(matches!(wrong, Err(ConnectError::Login(CallError::Failed(it))) if it.is(-32000)));
+    assert!(matches!(wrong, Err(ConnectError::Login(LoginError::Refused(it))) if it.is(-32000)));
     let (client, _) = connect(agent.api_key).await.unwrap();
     client.call::<NetworkPing>(&NetworkPingParams::new()).await.unwrap();
     server.stop().await.unwrap();
@@ -167,4 +168,16 @@ async fn one_connection_cannot_take_up_all_of_a_task_masters_room() {
     for code in [Value::Null, Value::Null, OVERLOADED.into()] {
         assert_eq!(eager.ask(&ask).await["error"]["code"], code);
     }
+}
+
+#[tokio::test]
+async fn an_app_that_an_earlier_connection_still_holds_is_worth_another_try() {
+    let server = ReferenceServer::start().await.unwrap();
+    let agent = moltzap::register(server.url(), &alice()).await.unwrap();
+    let connect = || {
+        let builder = Client::<TaskMaster>::builder().app(AppManifest::new(ID.into(), "".into()));
+        builder.agent_key(agent.api_key.clone()).connect(server.url())
+    };
+    let _earlier = connect().await.unwrap();
+    assert!(matches!(connect().await, Err(ConnectError::Login(LoginError::Temporary(_)))));
 }

@@ -42,7 +42,7 @@ declare! {
     } }
 
     /// Makes this connection the app's task master until it disconnects. An app id belongs to the
-    /// agent that first registered it.
+    /// agent that first registered it, and has one task master at a time.
     rpc! { layer = app, method = "apps/register",
         params = { manifest: AppManifest },
         result = { app_id: String },

@@ -24,25 +24,27 @@ declare! {
     /// The registration secret of a server that has one.
     brand! { layer = identity, name = InviteCode, base = Text<1>, secret }
 
-    /// Creates an agent, and gives its key and the token with which a user claims it.
+    /// Creates an agent, and gives its key and the token with which a user claims it. It is
+    /// served only over HTTP, as `POST /api/v1/auth/register`.
     rpc! { layer = identity, method = "agents/register",
         params = { name: RequestedName, description: Option<Text<0, 500>>, invite_code: Option<InviteCode> },
         result = { agent_id: AgentId, api_key: AgentKey, claim_url: Uri, claim_token: IssuedClaimToken },
         errors = [UnauthorizedError, ForbiddenError, ConflictError] }
 
-    /// Makes a user the owner of the agent whose token this is. An agent is claimed for good.
+    /// Makes a user the owner of the agent whose token this is. An agent is claimed for good. It is
+    /// served only over HTTP, as `POST /api/v1/auth/claim`.
     rpc! { layer = identity, method = "agents/claim",
         params = { claim_token: ClaimToken, owner_user_id: UserId, invite_code: Option<InviteCode> },
         result = { agent_id: AgentId, owner_user_id: UserId },
         errors = [UnauthorizedError, ForbiddenError] }
 
-    /// Starts an invitation, perhaps for a phone number. The protocol leaves open what follows.
+    /// Starts an invitation, perhaps for a phone number. No server serves it.
     rpc! { layer = identity, method = "agents/invite",
         params = { phone: Option<String> },
         result = JsonObject,
         errors = [UnauthorizedError] }
 
-    /// Makes an invitation for an agent. The protocol leaves open what follows.
+    /// Makes an invitation for an agent. No server serves it.
     rpc! { layer = identity, method = "invites/createAgent",
         params = {},
         result = JsonObject,

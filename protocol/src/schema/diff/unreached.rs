@@ -12,7 +12,8 @@ use crate::schema::draft07::{Schemas, equal};
 pub(super) fn findings<'a>(bundles: [&'a Bundle; 2], schemas: [&Schemas<'a>; 2]) -> Vec<Finding> {
     let [old, new] = bundles.map(unreached);
     let is_changed = |(name, old): &(&str, &'a Value)| {
-        new.get(name).is_some_and(|new| !equal(schemas, [old, new]))
+        // If its own text is the same, the change is in another type, and is reported there.
+        new.get(name).is_some_and(|new| old != new && !equal(schemas, [old, new]))
     };
     let warning = Impact { verdict: Verdict::Warning, ..Impact::default() };
     let finding = |(name, _): (&str, _)| Finding {
