@@ -178,7 +178,11 @@ fn renamed(value: &Value, names: &BTreeMap<String, String>) -> Value {
         Value::String(text) => names.get(text).unwrap_or(text).as_str().into(),
         Value::Array(items) => items.iter().map(|it| renamed(it, names)).collect(),
         Value::Object(members) => {
-            members.iter().map(|(key, it)| (key, renamed(it, names))).collect()
+            // Sorted, whatever features serde_json has.
+            BTreeMap::from_iter(members)
+                .into_iter()
+                .map(|(key, it)| (key, renamed(it, names)))
+                .collect()
         }
         other => other.clone(),
     }

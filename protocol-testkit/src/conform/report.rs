@@ -151,11 +151,12 @@ impl Report {
             }
             entry
         };
-        let report = json!({
+        let mut report = json!({
             "conforms": self.conforms(), "seed": self.seed,
             "passed": self.count("passed"), "failed": self.count("failed"), "skipped": self.count("skipped"),
             "checks": Value::from_iter(self.results.iter().map(check)),
         });
+        report.sort_all_objects();
         format!("{report:#}\n")
     }
 

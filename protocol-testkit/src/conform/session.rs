@@ -367,5 +367,6 @@ fn essence(frame: &Value) -> Value {
             .and_then(Value::as_object_mut)
             .map(|error| error.remove("message"));
     }
+    frame.sort_all_objects();
     frame
 }
