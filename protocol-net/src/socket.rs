@@ -161,6 +161,7 @@ impl Dialer {
 #[cfg(feature = "rustls")]
 fn mozilla_roots() -> io::Result<std::sync::Arc<crate::rustls::ClientConfig>> {
     use crate::rustls::{ClientConfig, RootCertStore, crypto::ring};
+    #[allow(deprecated, reason = "ring is the lighter build; `ClientBuilder::tls` takes any other")]
     let builder = ClientConfig::builder_with_provider(ring::default_provider().into())
         .with_safe_default_protocol_versions();
     let roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
