@@ -88,7 +88,7 @@ pub fn edited(edit: impl FnOnce(&mut Value)) -> Bundle {
 
 /// A validator of the schema at `pointer` in `bundle`.
 pub fn validator_at(bundle: &Bundle, pointer: &str) -> jsonschema::Validator {
-    let schema = bundle.as_value().pointer(pointer).unwrap_or(&Value::Bool(true));
+    let schema = bundle.as_value().pointer(pointer).unwrap();
     validator(
         &serde_json::json!({ "allOf": [schema], "definitions": bundle.as_value()["definitions"] }),
     )

@@ -39,6 +39,21 @@ struct Queue<P: Protocol> {
     has_ended: bool,
 }
 
+impl<P: Protocol> Queue<P> {
+    /// Marks the gap before a connection's first item, however full the queue is.
+    fn reach(&mut self, connection: u64) {
+        if connection <= self.connection || self.has_ended {
+            return;
+        }
+        self.connection = connection;
+        let mut gaps = self.items.iter().rev().take_while(|(_, bytes)| *bytes == 0);
+        if !gaps.any(|(item, _)| *item == Err(Interruption::Reconnected)) {
+            self.items.push_back((Err(Interruption::Reconnected), 0));
+        }
+        self.reader.take().into_iter().for_each(Waker::wake);
+    }
+}
+
 impl<P: Protocol> Inbox<P> {
     pub(super) fn new(room: usize) -> Self {
         Self(Mutex::new(Queue {
@@ -50,22 +65,14 @@ impl<P: Protocol> Inbox<P> {
         }))
     }
 
-    /// Marks the gap before a connection's first item, however full the queue is.
+    /// Marks the gap before a connection that has brought nothing yet.
     pub(super) fn reach(&self, connection: u64) {
-        let mut queue = lock(&self.0);
-        if connection <= queue.connection || queue.has_ended {
-            return;
-        }
-        queue.connection = connection;
-        let mut gaps = queue.items.iter().rev().take_while(|(_, bytes)| *bytes == 0);
-        if !gaps.any(|(item, _)| *item == Err(Interruption::Reconnected)) {
-            queue.items.push_back((Err(Interruption::Reconnected), 0));
-        }
-        queue.reader.take().into_iter().for_each(Waker::wake);
+        lock(&self.0).reach(connection);
     }
 
-    pub(super) fn push(&self, item: Item<P>, bytes: usize) {
+    pub(super) fn push(&self, connection: u64, item: Item<P>, bytes: usize) {
         let (mut queue, bytes) = (lock(&self.0), bytes + size_of::<Item<P>>());
+        queue.reach(connection);
         let Queue { items, room, has_ended, .. } = &mut *queue;
         match (room.checked_sub(bytes), items.back_mut()) {
             _ if *has_ended => {}
@@ -79,11 +86,11 @@ impl<P: Protocol> Inbox<P> {
         queue.reader.take().into_iter().for_each(Waker::wake);
     }
 
-    pub(super) fn push_malformed(&self, frame: MalformedFrame) {
+    pub(super) fn push_malformed(&self, connection: u64, frame: MalformedFrame) {
         let bytes = frame.path().len()
             + frame.method().map_or(0, str::len)
             + frame.id().and_then(|id| id.as_str()).map_or(0, str::len);
-        self.push(Err(Interruption::Malformed(frame)), bytes);
+        self.push(connection, Err(Interruption::Malformed(frame)), bytes);
     }
 
     pub(super) fn end(&self) {

@@ -223,12 +223,10 @@ impl<K: Caller> Endpoint<K::Protocol> for ClientEnd<K> {
     }
 
     fn notification(&self, notification: <K::Protocol as Protocol>::Notification, bytes: usize) {
-        self.inbox.reach(self.number);
-        self.inbox.push(Ok(notification), bytes);
+        self.inbox.push(self.number, Ok(notification), bytes);
     }
 
     fn malformed(&self, frame: MalformedFrame) {
-        self.inbox.reach(self.number);
-        self.inbox.push_malformed(frame);
+        self.inbox.push_malformed(self.number, frame);
     }
 }

@@ -47,11 +47,7 @@ impl Session<'_> {
     }
 
     pub(super) fn logins(&self) -> usize {
-        self.world
-            .state()
-            .connections()
-            .filter(|(id, _)| self.world.state().agent_of(*id).is_some())
-            .count()
+        self.world.state().connections().filter(|(_, agent)| agent.is_some()).count()
     }
 
     /// A registration or a login that went well needs few words.

@@ -104,7 +104,9 @@ impl Hub {
         self.step(|core| {
             let Some(line) = core.lines.get_mut(&from) else { return };
             // A call that is answered before its callback still takes up a task master's room.
-            line.caused.retain(|callback| core.state.awaits(*callback));
+            if line.caused.len() >= self.0.max_handlers {
+                line.caused.retain(|callback| core.state.awaits(*callback));
+            }
             if line.caused.len() >= self.0.max_handlers {
                 return responder
                     .send(Err(RpcError::new(OVERLOADED, "Too many calls await a verdict")));
