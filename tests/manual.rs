@@ -1,14 +1,20 @@
-//! The manual's pages, so that their code runs as doctests.
+//! The manual's pages, today's and the first release's, so that their code runs as doctests.
 #![cfg(doctest)]
 
-#[doc = include_str!("../README.md")]
-mod readme {}
+macro_rules! pages {
+    ($($module:ident = $path:literal,)*) => {$(
+        #[doc = include_str!($path)]
+        mod $module {}
+    )*};
+}
 
-#[doc = include_str!("../docs/dsl.md")]
-mod dsl {}
-
-#[doc = include_str!("../docs/frames.md")]
-mod frames {}
-
-#[doc = include_str!("../docs/net.md")]
-mod net {}
+pages! {
+    readme = "../README.md",
+    dsl = "../docs/dsl.md",
+    frames = "../docs/frames.md",
+    net = "../docs/net.md",
+    released_readme = "released/programs/README.md",
+    released_dsl = "released/programs/docs/dsl.md",
+    released_frames = "released/programs/docs/frames.md",
+    released_net = "released/programs/docs/net.md",
+}

@@ -30,7 +30,7 @@ fn moderated() {
 
 #[test]
 fn library_schema() {
-    moltzap_protocol::schema::assert_compatible::<moltzap_examples::Protocol>("library.json");
+    moltzap_protocol::schema::assert_compatible::<lending_library::Protocol>("library.json");
 }
 
 #[test]
@@ -44,7 +44,7 @@ fn library_has_the_commands() {
 async fn library_calls_its_own_server() {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("ws://{}", listener.local_addr().unwrap());
-    let library = moltzap_examples::server::Library::new("sesame".parse().unwrap());
+    let library = lending_library::server::Library::new("sesame".parse().unwrap());
     tokio::spawn(moltzap_protocol_net::Server::new(library).listen(listener));
 
     let call =

@@ -96,7 +96,7 @@ fn one_line(json: &RawJson) -> String {
 
 fn parse<K: Caller>(method: &str, params: &str) -> Result<K, Stop> {
     let invalid = |fault| Stop::because(format!("invalid params for {method}: {fault}"));
-    let call = K::from_parts(method, &params.parse().map_err(invalid)?);
+    let call = K::from_json(method, params);
     call.ok_or_else(|| not_callable::<K>(method))?.map_err(invalid)
 }
 

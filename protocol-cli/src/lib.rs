@@ -2,6 +2,7 @@
 
 mod call;
 mod check;
+mod completions;
 mod diff;
 mod input;
 #[cfg(feature = "moltzap")]
@@ -20,7 +21,7 @@ use moltzap_protocol_net::Client;
 #[doc(hidden)]
 pub use moltzap::run_moltzap;
 
-use crate::outcome::{Outcome, Verdict};
+use crate::outcome::Outcome;
 
 /// Runs `schema`, `check`, `diff`, `call` or `completions` for the protocol `P`. This is a whole `main`:
 ///
@@ -46,14 +47,14 @@ pub fn run<P: Protocol<ClientCall: Caller>>() -> ExitCode {
 }
 
 fn main<P: Protocol, C: Subcommand>(run: impl FnOnce(C, clap::Command) -> Outcome) -> ExitCode {
-    let mut definition = C::augment_subcommands(clap::Command::new(program_name()))
+    let definition = C::augment_subcommands(clap::Command::new(program_name()))
         .about(format!("Tools for {} {}", P::INFO.name(), P::VERSION))
         .version(env!("CARGO_PKG_VERSION"))
         .subcommand_required(true)
         .arg_required_else_help(true)
         .mut_subcommands(with_examples);
     let command =
-        C::from_arg_matches(&definition.get_matches_mut()).unwrap_or_else(|error| error.exit());
+        C::from_arg_matches(&definition.clone().get_matches()).unwrap_or_else(|error| error.exit());
     outcome::exit_code(run(command, definition))
 }
 
@@ -67,7 +68,8 @@ fn with_examples(command: clap::Command) -> clap::Command {
 
 fn program_name() -> String {
     let path = std::env::args_os().next().map(std::path::PathBuf::from).unwrap_or_default();
-    path.file_stem().unwrap_or("rpc".as_ref()).to_string_lossy().into_owned()
+    let name = path.file_name().unwrap_or("rpc".as_ref()).to_string_lossy();
+    name.strip_suffix(std::env::consts::EXE_SUFFIX).unwrap_or(&name).to_owned()
 }
 
 #[derive(Subcommand)]
@@ -75,25 +77,16 @@ enum Common {
     Schema(schema::Arguments),
     Check(check::Arguments),
     Diff(diff::Arguments),
-    /// Print a shell's completion script
-    #[command(after_help = "completions bash > completions.bash")]
-    Completions {
-        /// The shell
-        shell: clap_complete::Shell,
-    },
+    Completions(completions::Arguments),
 }
 
 impl Common {
-    fn run<P: Protocol>(self, mut definition: clap::Command) -> Outcome {
+    fn run<P: Protocol>(self, definition: clap::Command) -> Outcome {
         match self {
             Self::Schema(arguments) => arguments.run::<P>(),
             Self::Check(arguments) => arguments.run::<P>(),
             Self::Diff(arguments) => arguments.run::<P>(),
-            Self::Completions { shell } => {
-                let mut script = Vec::new();
-                clap_complete::generate(shell, &mut definition, program_name(), &mut script);
-                outcome::print(String::from_utf8_lossy(&script)).map(|()| Verdict::Good)
-            }
+            Self::Completions(arguments) => arguments.run(definition),
         }
     }
 }

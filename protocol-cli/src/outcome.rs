@@ -46,6 +46,10 @@ pub fn complain(cause: impl Display) {
     let _ = writeln!(io::stderr(), "error: {cause}");
 }
 
+pub fn note(remark: impl Display) {
+    let _ = writeln!(io::stderr(), "note: {remark}");
+}
+
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     if let Err(Stop::Because(cause)) = &outcome {
         complain(cause);

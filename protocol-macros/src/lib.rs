@@ -9,6 +9,7 @@ mod expand;
 mod model;
 mod names;
 mod report;
+mod source;
 mod syntax;
 #[cfg(test)]
 mod tests;
@@ -61,7 +62,7 @@ fn generate(
     Some(match name {
         "layers" => expand::graph(root, &Graph::parse(input, report)),
         "declare" => expand::block(&model::Block::parse(input, report)),
-        "protocol" => expand::gather(root, input),
+        "protocol" => expand::gather(root, &Protocol::modules(input.clone(), report), &input),
         "assemble" => expand::protocol(root, &Protocol::parse(input, report)),
         "rpc" | "notification" => expand::method(root, &Method::parse(name, input, report)?),
         "brand" => expand::brand(root, &Brand::parse(input, report)?),

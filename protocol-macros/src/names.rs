@@ -36,9 +36,29 @@ pub fn function_name(name: &Ident) -> Ident {
     }
 }
 
-/// `task_id` gives `taskId`, and `TimedOut` gives `timedOut`.
+/// A field's name on the wire: `task_id` gives `taskId`. Capitals and leading underscores are kept,
+/// so `_meta` and `userID` travel as they are written.
+pub fn member_name(field: &Ident) -> String {
+    keeping_leading_underscores(field, |name| {
+        let mut words = name.split('_');
+        let first = words.next().unwrap_or_default().to_owned();
+        words.fold(first, |mut joined, word| {
+            let mut letters = word.chars();
+            joined.extend(letters.next().into_iter().flat_map(char::to_uppercase).chain(letters));
+            joined
+        })
+    })
+}
+
+/// A variant's or a catalog's name on the wire: `TimedOut` gives `timedOut`.
 pub fn wire_name(ident: &Ident) -> String {
-    plain(ident).to_lower_camel_case()
+    keeping_leading_underscores(ident, |name| name.to_lower_camel_case())
+}
+
+fn keeping_leading_underscores(ident: &Ident, convert: impl Fn(&str) -> String) -> String {
+    let name = plain(ident);
+    let (underscores, rest) = name.split_at(name.len() - name.trim_start_matches('_').len());
+    format!("{underscores}{}", convert(rest))
 }
 
 /// `TaskClosedError` gives `TaskClosed`, its variant in a union of errors.

@@ -15,7 +15,7 @@ const SAMPLES: &[(&str, &str)] = &[
     ("brand", r#"layer = stock, name = Sku, base = Text<3, 8>, pattern = "^[A-Z]+$""#),
     (
         "assemble",
-        r#"{ modules = [orders], default_caller = clerk, catalogs = { Clerk = [clerk], Event = notifications } } { rpc OrderVoid "order/void" orders, error GoneError 1, }"#,
+        r#"{ modules = [orders], default_caller = clerk, catalogs = { Clerk = [clerk], Event = notifications } } { orders } { rpc OrderVoid "order/void" orders, error GoneError 1, }"#,
     ),
     (
         "notification",

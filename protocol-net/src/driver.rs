@@ -37,7 +37,11 @@ pub(crate) trait Endpoint<P: Protocol>: Send {
         request: Request<Self::Calls>,
         responder: Responder<P>,
     ) -> Option<BoxFuture<'static, ()>>;
-    fn notification(&self, notification: P::Notification, bytes: usize);
+    fn notification(
+        &self,
+        notification: P::Notification,
+        bytes: usize,
+    ) -> Option<BoxFuture<'static, ()>>;
     fn malformed(&self, _frame: MalformedFrame) {}
     fn observe(&self, _sender: Side, _frame: &str) {}
     fn has_logged_in(&self) -> bool {
@@ -114,8 +118,13 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
     }
 
     fn work(&mut self, cx: &mut Context<'_>) -> Result<(), Closed> {
-        self.read(cx)?;
         while let Poll::Ready(Some(())) = self.handlers.poll_next_unpin(cx) {}
+        self.read(cx)?;
+        let running = self.handlers.len();
+        while let Poll::Ready(Some(())) = self.handlers.poll_next_unpin(cx) {}
+        if self.handlers.len() < running {
+            cx.waker().wake_by_ref();
+        }
         self.keep_time(cx)?;
         // With several calls open, more callers are probably about to run. Letting them first
         // turns many writes into one.
@@ -131,10 +140,26 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
 
     fn read(&mut self, cx: &mut Context<'_>) -> Result<(), Closed> {
         for _ in 0..FRAMES_PER_TURN {
+            // Only notifications that await their authorization can make this many.
+            if self.handlers.len() > self.peer.shared.settings.max_handlers.saturating_mul(2) {
+                return Ok(());
+            }
             let Poll::Ready(message) = self.socket.poll_next_unpin(cx) else { return Ok(()) };
             match message.unwrap_or(Err(tungstenite::Error::ConnectionClosed)).map_err(cause_of)? {
                 Message::Text(text) => self.receive(&text, cx),
-                Message::Binary(bytes) => self.receive(&String::from_utf8_lossy(&bytes), cx),
+                Message::Binary(bytes) => match MalformedFrame::check_utf8(&bytes) {
+                    Ok(text) => self.receive(text, cx),
+                    Err(malformed) => {
+                        // As `\xff` a broken byte is still no JSON, so a record of it cannot pass for a frame.
+                        let shown: String = bytes
+                            .utf8_chunks()
+                            .map(|it| format!("{}{}", it.valid(), it.invalid().escape_ascii()))
+                            .collect();
+                        guarded(|| self.endpoint.observe(self.peer.shared.side.other(), &shown));
+                        self.refuse(malformed.reply());
+                        self.endpoint.malformed(malformed);
+                    }
+                },
                 Message::Close(frame) => {
                     return Err(frame.map_or(Closed::new(Closed::NORMAL, ""), |it| {
                         Closed::new(it.code.into(), it.reason.as_str())
@@ -166,7 +191,7 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
             Ok(Frame::Error(failure)) => {
                 _ = settle(&failure.id, Err(CallError::Failed(failure.error)));
             }
-            Ok(Frame::Notification(notification)) => self.announce(notification, text.len()),
+            Ok(Frame::Notification(notification)) => self.announce(notification, text.len(), cx),
             Err(malformed) => {
                 tracing::debug!(kind = %malformed.kind(), "a malformed frame");
                 if let (Some(id), None, false) =
@@ -180,14 +205,17 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
         }
     }
 
-    fn announce(&self, notification: P::Notification, bytes: usize) {
+    fn announce(&mut self, notification: P::Notification, bytes: usize, cx: &mut Context<'_>) {
         let (side, method) = (self.peer.shared.side, notification.method());
         let why = if notification.info().sender == side {
             format!("only the {side} sends {method}")
         } else if guarded(|| self.endpoint.has_logged_in()) != Some(true) {
             format!("{method} needs a login")
         } else {
-            guarded(|| self.endpoint.notification(notification, bytes));
+            if let Some(Some(handler)) = guarded(|| self.endpoint.notification(notification, bytes))
+            {
+                self.run(handler, tracing::Span::current(), cx);
+            }
             return;
         };
         let error =
@@ -217,6 +245,10 @@ impl<P: Protocol, E: Endpoint<P>> Driver<P, E> {
         else {
             return;
         };
+        self.run(handler, span, cx);
+    }
+
+    fn run(&mut self, handler: BoxFuture<'static, ()>, span: tracing::Span, cx: &mut Context<'_>) {
         // Polling it now starts handlers in wire order, and most end at once.
         let mut handler = AssertUnwindSafe(handler)
             .catch_unwind()

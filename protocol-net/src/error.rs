@@ -7,7 +7,7 @@ use moltzap_protocol::wire::Invalid;
 
 /// The code with which a call is refused, unhandled, because too many are running, too many bytes
 /// wait to be written, or the server is shutting down.
-pub const OVERLOADED: i32 = -32098;
+pub const OVERLOADED: i32 = RpcError::OVERLOADED;
 
 /// Why a call gave no result. `E` is its method's errors.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
@@ -59,13 +59,14 @@ pub enum SendError {
     Encode(#[from] EncodeError),
 }
 
-/// In a handler, `?` makes an internal error of a notification that failed.
+/// In a handler, `?` makes an internal error of a notification that failed. The cause is not passed
+/// on, since the notification may have gone to someone else.
 #[diagnostic::do_not_recommend]
 impl<Set> Within<Set> for SendError {}
 
 impl From<SendError> for RpcError {
-    fn from(error: SendError) -> Self {
-        InternalError::new(format!("A notification failed: {error}")).into()
+    fn from(_: SendError) -> Self {
+        InternalError::new("A notification that the handler sent failed").into()
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a server's application provides besides its handlers.
 
-use moltzap_protocol::rpc::{Protocol, Provides, RpcError, Side};
+use moltzap_protocol::rpc::{Catalog, MethodInfo, Protocol, Provides, RpcError, Side};
 
 use crate::{Closed, Peer};
 
@@ -14,12 +14,12 @@ pub trait Host<P: Protocol>: Send + Sync + Sized + 'static {
     /// A connection has opened.
     fn open(&self, peer: &Peer<P>) -> Self::State;
 
-    /// The one place to authenticate and authorize. It sees each valid call before any handler
-    /// does, and its error is the reply.
+    /// The one place to authenticate and authorize. It sees each valid call and notification before
+    /// anything else does. Its error is the reply to a call, and a refused notification is dropped.
     fn authorize(
         &self,
         _connection: &Connection<P, Self::State>,
-        _call: &P::ClientCall,
+        _incoming: Incoming<'_, P>,
     ) -> impl Future<Output = Result<(), RpcError>> + Send {
         std::future::ready(Ok(()))
     }
@@ -30,7 +30,7 @@ pub trait Host<P: Protocol>: Send + Sync + Sized + 'static {
         true
     }
 
-    /// A notification of a client that has logged in, in wire order.
+    /// A notification that [`Self::authorize`] has let through, in wire order.
     fn notified(&self, _connection: &Connection<P, Self::State>, _notification: P::Notification) {}
 
     /// Each frame as it is read or written, with its secrets.
@@ -38,6 +38,30 @@ pub trait Host<P: Protocol>: Send + Sync + Sized + 'static {
 
     /// The connection has closed. Its handlers may still be running.
     fn closed(&self, _connection: &Connection<P, Self::State>, _cause: &Closed) {}
+}
+
+/// What a client has sent, before it is authorized.
+#[derive(Debug)]
+pub enum Incoming<'a, P: Protocol> {
+    /// A call.
+    Call(&'a P::ClientCall),
+    /// A notification.
+    Notification(&'a P::Notification),
+}
+
+impl<P: Protocol> Incoming<'_, P> {
+    /// Its method, with the caller and the layer that it was declared with.
+    pub fn info(&self) -> &'static MethodInfo {
+        match self {
+            Self::Call(call) => call.info(),
+            Self::Notification(notification) => notification.info(),
+        }
+    }
+
+    /// Its method's name.
+    pub fn method(&self) -> &'static str {
+        self.info().name
+    }
 }
 
 /// What a handler's `Cx` dereferences to. It dereferences in turn to the [`Peer`], so a handler of

@@ -42,6 +42,7 @@ mod host;
 mod link;
 #[cfg(feature = "moltzap")]
 pub mod moltzap;
+mod origin;
 mod peer;
 #[cfg(feature = "axum")]
 mod route;
@@ -52,7 +53,8 @@ mod stream;
 
 pub use client::{Backoff, Client, ClientBuilder, Interruption, Notifications};
 pub use error::{CallError, Closed, ConnectError, LoginError, OVERLOADED, SendError};
-pub use host::{Connection, Host};
+pub use host::{Connection, Host, Incoming};
+pub use origin::{ForeignOrigin, InvalidOrigin, Origins};
 pub use peer::{Peer, PendingCall, Responder};
 pub use server::Server;
 pub use settings::Settings;

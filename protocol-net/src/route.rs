@@ -21,6 +21,9 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
     }
 
     fn upgrade(self, mut request: Request) -> Response {
+        if let Err(foreign) = self.origins.check(request.headers()) {
+            return (StatusCode::FORBIDDEN, foreign.to_string()).into_response();
+        }
         let upgrade = request.extensions_mut().remove::<OnUpgrade>();
         let says = |name: HeaderName, value: &str| {
             request

@@ -1,21 +1,23 @@
 //! Accepting connections, and shutting down.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-use moltzap_protocol::rpc::{Protocol, Request, Serve, Side};
+use futures_util::future::{BoxFuture, OptionFuture};
+use moltzap_protocol::rpc::{Catalog, Protocol, Request, Serve, Side};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Semaphore, oneshot, watch};
 use tokio::time::timeout;
 use tracing::Instrument;
 
 use crate::driver::{Endpoint, drive};
 use crate::socket::{self, Socket};
 use crate::stream::Stream;
-use crate::{Closed, Connection, Host, Peer, Responder, Settings};
+use crate::{
+    Closed, Connection, Host, Incoming, InvalidOrigin, Origins, Peer, Responder, Settings, lock,
+};
 
 /// How many sockets may be in their handshake. Others wait in the listener's backlog.
 const MOST_HANDSHAKES: usize = 1024;
@@ -25,9 +27,8 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(50);
 
 type Conn<P, H> = Connection<P, <H as Host<P>>::State>;
 type Call<P> = Request<<P as Protocol>::ClientCall>;
-type Dispatch<P, H> = dyn Fn(&Arc<H>, &Arc<Conn<P, H>>, Call<P>, Responder<P>) -> Option<BoxFuture<'static, ()>>
-    + Send
-    + Sync;
+type Dispatch<P, H> =
+    dyn for<'a> Fn(&'a H, &'a Conn<P, H>, Call<P>, Responder<P>) -> BoxFuture<'a, ()> + Send + Sync;
 
 /// A server of the protocol `P`. It is cheap to clone, and the clones are one server.
 ///
@@ -47,6 +48,7 @@ pub struct Server<P: Protocol, H: Host<P>> {
     host: Arc<H>,
     dispatch: Arc<Dispatch<P, H>>,
     pub(crate) settings: Settings,
+    pub(crate) origins: Arc<Origins>,
     registry: watch::Sender<Registry<P>>,
 }
 
@@ -65,18 +67,13 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
         Self::with(
             host,
             Arc::new(|host, connection, request, responder| {
-                let (host, connection) = (Arc::clone(host), Arc::clone(connection));
-                let answer = async move {
-                    host.authorize(&connection, &request.call).await?;
-                    request.call.serve(&*host, &*connection).await
-                };
-                Some(answer.map(|outcome| responder.send(outcome)).boxed())
+                request.call.serve(host, connection).map(|outcome| responder.send(outcome)).boxed()
             }),
         )
     }
 
-    /// A server that gives each valid call to `dispatch`, in wire order, with no handler traits and
-    /// no [`Host::authorize`]. This suits a server that is one state machine.
+    /// A server that gives each authorized call to `dispatch`, in wire order, with no handler
+    /// traits. This suits a server that is one state machine.
     pub fn with_dispatch(
         host: H,
         dispatch: impl Fn(&H, &Conn<P, H>, Call<P>, Responder<P>) + Send + Sync + 'static,
@@ -85,7 +82,7 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
             host,
             Arc::new(move |host, connection, request, responder| {
                 dispatch(host, connection, request, responder);
-                None
+                std::future::ready(()).boxed()
             }),
         )
     }
@@ -93,13 +90,32 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
     fn with(host: H, dispatch: Arc<Dispatch<P, H>>) -> Self {
         let registry =
             watch::Sender::new(Registry { open: HashMap::new(), opened: 0, is_shut_down: false });
-        Self { host: Arc::new(host), dispatch, settings: Settings::default(), registry }
+        Self {
+            host: Arc::new(host),
+            dispatch,
+            settings: Settings::default(),
+            origins: Arc::default(),
+            registry,
+        }
     }
 
     /// Sets the limits of the connections that this handle accepts from now on.
     #[must_use]
     pub fn with_settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
+    }
+
+    /// Lets the pages of `origin`, such as `https://app.example`, connect through this handle. `*`
+    /// lets in every page. Other pages get 403, unless they are on loopback.
+    pub fn allow_origin(mut self, origin: &str) -> Result<Self, InvalidOrigin> {
+        Arc::make_mut(&mut self.origins).allow(origin)?;
+        Ok(self)
+    }
+
+    /// As [`Self::allow_origin`], for a whole list, which replaces any before it.
+    #[must_use]
+    pub fn with_origins(self, origins: Origins) -> Self {
+        Self { origins: Arc::new(origins), ..self }
     }
 
     /// The host.
@@ -158,8 +174,19 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
 
     async fn handshake(self, tcp: TcpStream) {
         let _only_slower = tcp.set_nodelay(true);
-        let handshake = tokio_tungstenite::accept_async_with_config(
+        #[allow(clippy::result_large_err, reason = "the WebSocket crate sets this signature")]
+        let check_origin =
+            |request: &http::Request<()>, acceptance| match self.origins.check(request.headers()) {
+                Ok(()) => Ok(acceptance),
+                Err(foreign) => {
+                    let mut refusal = http::Response::new(Some(foreign.to_string()));
+                    *refusal.status_mut() = http::StatusCode::FORBIDDEN;
+                    Err(refusal)
+                }
+            };
+        let handshake = tokio_tungstenite::accept_hdr_async_with_config(
             Stream::new(tcp),
+            check_origin,
             socket::config(&self.settings),
         );
         if let Ok(Ok(socket)) = timeout(self.settings.login_timeout, handshake).await {
@@ -196,7 +223,12 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
                     drive(
                         socket,
                         peer,
-                        ServerEnd { host: server.host, dispatch: server.dispatch, connection },
+                        ServerEnd {
+                            host: server.host,
+                            dispatch: server.dispatch,
+                            connection,
+                            last_turn: Mutex::default(),
+                        },
                     )
                     .await;
                 };
@@ -223,17 +255,55 @@ struct ServerEnd<P: Protocol, H: Host<P>> {
     host: Arc<H>,
     dispatch: Arc<Dispatch<P, H>>,
     connection: Arc<Conn<P, H>>,
+    /// Ends when the latest call or notification has been handed on or refused.
+    last_turn: Mutex<Option<oneshot::Receiver<()>>>,
+}
+
+impl<P: Protocol, H: Host<P>> ServerEnd<P, H> {
+    /// Waits for all that came earlier. What comes later waits until the output is dropped, so the
+    /// wire's order holds however long each authorization takes.
+    fn turn(&self) -> impl Future<Output = oneshot::Sender<()>> + use<P, H> {
+        let (own, next) = oneshot::channel();
+        let earlier = lock(&self.last_turn).replace(next);
+        OptionFuture::from(earlier).map(|_| own)
+    }
 }
 
 impl<P: Protocol, H: Host<P>> Endpoint<P> for ServerEnd<P, H> {
     type Calls = P::ClientCall;
 
     fn call(&self, request: Call<P>, responder: Responder<P>) -> Option<BoxFuture<'static, ()>> {
-        (self.dispatch)(&self.host, &self.connection, request, responder)
+        let (host, connection) = (Arc::clone(&self.host), Arc::clone(&self.connection));
+        let (dispatch, turn) = (Arc::clone(&self.dispatch), self.turn());
+        Some(Box::pin(async move {
+            let verdict = host.authorize(&connection, Incoming::Call(&request.call)).await;
+            drop(turn.await);
+            match verdict {
+                Ok(()) => dispatch(&host, &connection, request, responder).await,
+                Err(refusal) => responder.send(Err(refusal)),
+            }
+        }))
     }
 
-    fn notification(&self, notification: P::Notification, _: usize) {
-        self.host.notified(&self.connection, notification);
+    fn notification(
+        &self,
+        notification: P::Notification,
+        _: usize,
+    ) -> Option<BoxFuture<'static, ()>> {
+        let (host, connection, turn) =
+            (Arc::clone(&self.host), Arc::clone(&self.connection), self.turn());
+        Some(Box::pin(async move {
+            let verdict = host.authorize(&connection, Incoming::Notification(&notification)).await;
+            drop(turn.await);
+            match verdict {
+                Ok(()) => host.notified(&connection, notification),
+                Err(refusal) => tracing::debug!(
+                    method = notification.method(),
+                    code = refusal.code(),
+                    "a notification is refused"
+                ),
+            }
+        }))
     }
 
     fn observe(&self, sender: Side, frame: &str) {
@@ -255,6 +325,7 @@ impl<P: Protocol, H: Host<P>> Clone for Server<P, H> {
             host: Arc::clone(&self.host),
             dispatch: Arc::clone(&self.dispatch),
             settings: self.settings,
+            origins: Arc::clone(&self.origins),
             registry: self.registry.clone(),
         }
     }

@@ -128,7 +128,7 @@ impl Dialer {
                     .collect()
                     .await
                     .map_err(io::Error::other)?;
-                Ok((status, String::from_utf8_lossy(&body.to_bytes()).into_owned()))
+                Ok((status, String::from_utf8(body.to_bytes().into()).map_err(io::Error::other)?))
             };
             futures_util::future::join(exchange, connection).await.0
         })

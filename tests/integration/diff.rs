@@ -1,6 +1,5 @@
-use moltzap_protocol::catalog::Protocol as MoltZap;
 use moltzap_protocol::schema::Verdict::{self, Breaks, Safe, Unknown, Warning};
-use moltzap_protocol::schema::{Bundle, Diff, Waiver, assert_compatible};
+use moltzap_protocol::schema::{Bundle, Diff, Waiver};
 use serde_json::{Value, json};
 
 use crate::support::{bundle, bundle_around, checked_diff, edited};
@@ -390,39 +389,4 @@ fn what_cannot_be_decided_fails_and_a_break_can_be_waived() {
 
     let raised = new.to_string().replace("2026.529.0", "2026.1001.0").parse().unwrap();
     assert!(!checked_diff(&bundle(), &raised).needs_higher_version());
-}
-
-#[test]
-fn our_committed_bundle_is_current() {
-    assert_compatible::<MoltZap>("../protocol.json");
-}
-
-#[test]
-fn the_gate_fails_on_a_stale_bundle_and_on_an_unwaived_break() {
-    // With this set, the gate would write the file that it is meant to complain about.
-    if std::env::var_os("MOLTZAP_UPDATE").is_some() {
-        return;
-    }
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("p.json");
-    let complaint = || {
-        *std::panic::catch_unwind(|| assert_compatible::<MoltZap>(&path))
-            .unwrap_err()
-            .downcast::<String>()
-            .unwrap()
-    };
-    assert!(complaint().contains("does not exist"));
-
-    std::fs::write(&path, edited(|it| drop(remove(it, "methods", "task/leave"))).to_string())
-        .unwrap();
-    assert!(complaint().contains("is stale"));
-    std::fs::write(&path, edited(|it| drop(remove(it, "methods", "task/create"))).to_string())
-        .unwrap();
-    assert!(complaint().contains("would break"));
-    std::fs::write(
-        folder.path().join("p.waivers.json"),
-        r#"{"format":1,"waivers":[{"rule":"callback-added","place":"task/create"}]}"#,
-    )
-    .unwrap();
-    assert!(complaint().contains("is stale"));
 }

@@ -64,15 +64,6 @@ fn a_lone_surrogate_is_one_replacement_character() {
 }
 
 #[test]
-fn a_pattern_matches_as_in_javascript() {
-    brand! { layer = task, name = Dotted, base = String, pattern = r"^.[.]\s\S$" }
-    assert!("é.\u{a0}x".parse::<Dotted>().is_ok());
-    for other in ["\r. x", "\u{2028}. x", "ab x", "a. \u{feff}", "a. x\n"] {
-        assert!(other.parse::<Dotted>().is_err(), "{other:?}");
-    }
-}
-
-#[test]
 fn an_id_with_any_one_character_changed_is_read_as_the_uuid_crate_reads_it() {
     for at in 0..ID.len() {
         for character in (0..0x80).map(char::from) {

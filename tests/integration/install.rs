@@ -51,8 +51,19 @@ impl Drop for Background {
 #[test]
 #[ignore = "builds from scratch"]
 fn the_tutorial_works_word_for_word() {
+    follow(include_str!("../../docs/tutorial.md"));
+}
+
+#[test]
+#[ignore = "builds from scratch"]
+fn the_released_tutorial_still_works() {
+    follow(include_str!("../released/programs/docs/tutorial.md"));
+}
+
+/// Writes each file of a tutorial, runs each command, and looks for the output that it shows.
+fn follow(tutorial: &str) {
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-    let page = include_str!("../../docs/tutorial.md").replace("7464", &port.to_string());
+    let page = tutorial.replace("7464", &port.to_string());
     let (folder, mut servers) = (tempfile::tempdir().unwrap(), Vec::new());
     for [prose, language, code] in blocks(&page) {
         if language == "rust" {
@@ -130,7 +141,7 @@ fn the_readmes_example_builds_from_git_and_from_the_packages() {
         dependencies += &format!("{name} = '{version}'\n");
         patches += &format!("{name}.path = '../{package}'\n");
     }
-    assert_eq!(dependencies.lines().count(), 5);
+    assert_eq!(dependencies.lines().count(), 6);
     let manifest = format!(
         "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\n{dependencies}{patches}"
     );

@@ -1,10 +1,10 @@
 //! A value that breaks its schema cannot be built, and the decoder enforces all that the schema says.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use moltzap_protocol::layers::identity::{AgentId, AgentName};
 use moltzap_protocol::prelude::*;
-use moltzap_protocol::wire::{Json, MAX_DEPTH};
+use moltzap_protocol::wire::{Json, JsonNumber, MAX_DEPTH};
 use moltzap_protocol::{DEFAULT_PAGE_LIMIT, MAX_PAGE_LIMIT};
 
 use crate::support::{ID, accepts, fault};
@@ -84,4 +84,43 @@ fn a_json_value_cannot_grow_past_the_depth_that_the_stack_holds() {
     let deepest = (0..MAX_DEPTH).try_fold(JsonValue::default(), |inner, _| wrap(inner)).unwrap();
     assert_eq!(JsonValue::try_from(serde_json::Value::from(deepest.clone())).unwrap(), deepest);
     assert!(wrap(deepest).is_err());
+}
+
+#[test]
+fn a_number_that_is_nearly_an_integer_is_not_rounded_to_one() {
+    for json in
+        ["0.99999999999999999999", "200.0000000000000000001", "1e-400", "4503599627370497.5"]
+    {
+        assert!(<Int>::from_json(json).is_err(), "{json}");
+    }
+    assert_eq!(<Int>::from_json("90071992547409910e-1").unwrap(), 9_007_199_254_740_991);
+}
+
+#[test]
+fn a_free_form_value_keeps_its_numbers() {
+    let wide = "[9007199254740993,-9223372036854775808,18446744073709551615,1.0,0.1]";
+    let value = JsonValue::from_json(wide).unwrap();
+    assert_eq!(value.to_json().unwrap(), wide);
+    assert_eq!(serde_json::to_string(&value).unwrap(), wide);
+    assert_eq!(serde_json::from_str::<JsonValue>(wide).unwrap().to_string(), wide);
+    assert_eq!(JsonValue::try_from(serde_json::Value::from(value)).unwrap().to_string(), wide);
+
+    let wider = "[123456789012345678901234567891,0.10000000000000000001,-0,1E+2]";
+    assert_eq!(JsonValue::from_json(wider).unwrap().to_json().unwrap(), wider);
+}
+
+#[test]
+fn free_form_numbers_compare_by_their_exact_values() {
+    let ascending = "-1e21 -9007199254740993 -9007199254740992 -1.5=-15e-1 -1e-30 0=-0=0.0e9 0.1=0.10 \
+        0.10000000000000000001 1=1.0=10e-1=0.01E2 9.5 10=1e1 10.5 105=1.05e+2";
+    let ranked = ascending.split(' ').enumerate().flat_map(|(rank, equals)| {
+        equals.split('=').map(move |text| (rank, text.parse::<JsonNumber>().unwrap()))
+    });
+    let ranked = Vec::from_iter(ranked);
+    for ((a_rank, a), (b_rank, b)) in ranked.iter().flat_map(|a| ranked.iter().map(move |b| (a, b)))
+    {
+        assert_eq!((a.cmp(b), a == b), (a_rank.cmp(b_rank), a_rank == b_rank), "{a} and {b}");
+    }
+    let distinct = HashSet::<_>::from_iter(ranked.iter().map(|(_, number)| number));
+    assert_eq!(distinct.len(), ascending.split(' ').count());
 }

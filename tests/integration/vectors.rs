@@ -35,7 +35,7 @@ fn we_refuse(case: &Value) -> bool {
         "duplicate-key" | "map-key-line-break" | "deep-nesting" => true,
         "date-time-grammar" => !name.contains("+05"),
         "number-range" => {
-            name.contains("file size") && !name.contains("1e-400") || name.contains("error code")
+            ["file size", "limit written", "error code"].iter().any(|it| name.contains(it))
         }
         _ => false,
     }

@@ -1,7 +1,7 @@
 //! Serves the lending library's protocol on loopback, and calls it as a librarian and as a reader.
 
-use moltzap_examples::{Librarian, Notification, Reader, handlers, layer};
-use moltzap_examples::{loans::*, server::Library, shelf::*};
+use lending_library::{Librarian, Notification, Reader, handlers, layer};
+use lending_library::{loans::*, server::Library, shelf::*};
 use moltzap_protocol::rpc::{Cx, Reply};
 use moltzap_protocol_net::{CallError, Client, Server};
 

@@ -1,5 +1,5 @@
 //! The commands of `moltzap-rpc`, for the lending library's protocol.
 
 fn main() -> std::process::ExitCode {
-    moltzap_protocol_cli::run::<moltzap_examples::Protocol>()
+    moltzap_protocol_cli::run::<lending_library::Protocol>()
 }

@@ -7,12 +7,12 @@ mod shelf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use moltzap_protocol::rpc::{Catalog, Provides, RpcError};
-use moltzap_protocol_net::{Connection, Host, Peer};
+use moltzap_protocol::rpc::{Provides, RpcError};
+use moltzap_protocol_net::{Connection, Host, Incoming, Peer};
 
 use self::{loans::Ledger, shelf::Shelf};
+use crate::Protocol;
 use crate::shelf::{Password, StaffOnlyError};
-use crate::{Librarian, Protocol};
 
 /// The server's host.
 pub struct Library {
@@ -57,7 +57,11 @@ impl Host<Protocol> for Library {
         Visit { is_librarian: false.into(), shelf: self.shelf.clone(), ledger: self.ledger.clone() }
     }
 
-    async fn authorize(&self, connection: &Conn, call: &Librarian) -> Result<(), RpcError> {
+    async fn authorize(
+        &self,
+        connection: &Conn,
+        call: Incoming<'_, Protocol>,
+    ) -> Result<(), RpcError> {
         let is_librarian = connection.state().is_librarian.load(Ordering::Relaxed);
         if call.info().caller == "librarian" && !is_librarian {
             return Err(StaffOnlyError::new().into());

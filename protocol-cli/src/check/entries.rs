@@ -4,6 +4,7 @@
 use std::io::{self, BufRead};
 
 use super::lines::{Entry, Lines};
+use super::nesting::Nesting;
 
 pub struct Entries {
     lines: Lines,
@@ -13,9 +14,7 @@ pub struct Entries {
 }
 
 impl Entries {
-    pub fn new(max_frame_bytes: usize) -> Self {
-        // A frame inside a `text` member can be escaped to six times its size.
-        let longest = max_frame_bytes.saturating_mul(6).saturating_add(1 << 16);
+    pub fn new(longest: usize) -> Self {
         Self { lines: Lines::new(longest), longest, held: None }
     }
 
@@ -70,16 +69,7 @@ fn continues(so_far: &str, line: &str) -> bool {
 
 /// How many more brackets a line opens than it closes, unless it ends inside a string.
 fn brackets_opened(line: &str) -> Option<i64> {
-    let (mut open, mut in_string) = (0, false);
-    let mut bytes = line.bytes();
-    while let Some(byte) = bytes.next() {
-        match (byte, in_string) {
-            (b'"', _) => in_string = !in_string,
-            (b'\\', true) => drop(bytes.next()),
-            (b'{' | b'[', false) => open += 1,
-            (b'}' | b']', false) => open -= 1,
-            _ => {}
-        }
-    }
-    (!in_string).then_some(open)
+    let mut nesting = Nesting::default();
+    line.bytes().for_each(|byte| nesting.step(byte));
+    (!nesting.is_in_string).then_some(nesting.depth)
 }

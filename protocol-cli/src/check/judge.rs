@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use moltzap_protocol::rpc::{
-    Catalog, Codec, Frame, Limits, MalformedKind, Protocol, RequestId, Side,
+    Catalog, Codec, ErrorInfo, Frame, Limits, MalformedFrame, MalformedKind, Protocol, RequestId,
+    Side,
 };
 use moltzap_protocol::wire::{Invalid, RawJson, Wire};
 
+use super::nesting::Nesting;
 use super::pending::{Key, Pending};
 
 pub struct Judgement {
@@ -54,12 +56,14 @@ enum Scope<'a> {
 
 pub struct Judge<P> {
     codec: Codec<P>,
+    errors: BTreeMap<i64, &'static ErrorInfo>,
     pending: Pending,
 }
 
 impl<P: Protocol> Judge<P> {
     pub fn new(limits: Limits) -> Self {
-        Self { codec: Codec::with_limits(limits), pending: Pending::default() }
+        let errors = P::INFO.all_errors().map(|error| (error.code.into(), error)).collect();
+        Self { codec: Codec::with_limits(limits), errors, pending: Pending::default() }
     }
 
     /// How many unanswered requests there was no room for.
@@ -72,9 +76,11 @@ impl<P: Protocol> Judge<P> {
             Some(members) => self.labelled(&members).unwrap_or_else(|fault| {
                 Judgement::unreadable(format!("invalid capture line: {fault}"))
             }),
-            None if entry.starts_with('[') => Judgement::unreadable(
-                "expected a frame, found an array; there are no batches, and `jq -c '.[]'` turns a list into lines".to_owned(),
-            ),
+            None if entry.starts_with('[') && RawJson::from_json(entry).is_ok() => {
+                Judgement::unreadable(
+                    "expected a frame, found an array; this protocol has no batches".to_owned(),
+                )
+            }
             None => self.raw(entry),
         }
     }
@@ -86,6 +92,10 @@ impl<P: Protocol> Judge<P> {
             {
                 self.frame(self.codec.decode_server_inbound(text), Side::Server, Scope::Capture)
             }
+            Err(fault) if has_more_than_a_frame(text, &fault) => Judgement::unreadable(format!(
+                "a line must be one JSON frame and nothing else: {}",
+                fault.fault().message()
+            )),
             decoded => self.frame(decoded, Side::Client, Scope::Capture),
         }
     }
@@ -125,7 +135,7 @@ impl<P: Protocol> Judge<P> {
 
     fn frame<C: Catalog>(
         &mut self,
-        decoded: Result<Frame<C, P::Notification>, moltzap_protocol::rpc::MalformedFrame>,
+        decoded: Result<Frame<C, P::Notification>, MalformedFrame>,
         sender: Side,
         scope: Scope<'_>,
     ) -> Judgement {
@@ -142,7 +152,17 @@ impl<P: Protocol> Judge<P> {
             Ok(Frame::Error(failure)) => {
                 let key = self.key(scope, sender.other(), &failure.id);
                 let method = key.and_then(|key| self.pending.answer(key, |_| true));
-                Judgement::new(method.map(|method| method.name), Verdict::Error)
+                // With no request there is no telling whose error this is, so its data is left alone.
+                let declared = method.and_then(|_| self.errors.get(&failure.error.code()));
+                let name = method.map(|method| method.name);
+                match declared.zip(failure.error.raw_data()).map(|(it, data)| it.check_data(data)) {
+                    Some(Err(fault)) => Judgement::rejected(
+                        name,
+                        "invalid error data",
+                        &fault.under("data").under("error"),
+                    ),
+                    Some(Ok(())) | None => Judgement::new(name, Verdict::Error),
+                }
             }
             Ok(Frame::Success(success)) => {
                 let key = self.key(scope, sender.other(), &success.id);
@@ -183,6 +203,18 @@ impl<P: Protocol> Judge<P> {
             Scope::Alone => None,
         }
     }
+}
+
+/// Whether something stands before or after the frame, as a log's timestamp or arrow does.
+fn has_more_than_a_frame(line: &str, fault: &MalformedFrame) -> bool {
+    let mut nesting = Nesting::default();
+    let line = line.trim_ascii();
+    let end = line.bytes().position(|byte| {
+        nesting.step(byte);
+        nesting.depth == 0
+    });
+    fault.kind() == MalformedKind::NotJson
+        && (!line.starts_with('{') || end.is_some_and(|end| end + 1 < line.len()))
 }
 
 /// The members of an entry that labels a frame, or `None` for a raw frame.

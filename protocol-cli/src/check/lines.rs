@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead};
 
+use moltzap_protocol::rpc::MalformedFrame;
+
 /// A line, or several that make one frame.
 pub struct Entry {
     /// The number of its first line, from 1.
@@ -25,20 +27,7 @@ impl Lines {
     pub fn next(&mut self, input: &mut dyn BufRead) -> io::Result<Option<Entry>> {
         while let Some((bytes, length)) = self.read(input)? {
             self.count += 1;
-            let text = if length > self.longest {
-                Err(format!("expected a line of at most {} bytes, found {length}", self.longest))
-            } else {
-                String::from_utf8(bytes).map_err(|error| {
-                    let at = error.utf8_error().valid_up_to();
-                    format!(
-                        "expected UTF-8, found the byte {:#04X} at byte {at}",
-                        error.as_bytes()[at]
-                    )
-                })
-            };
-            // Files that were joined with `cat` keep their byte order marks.
-            let text =
-                text.map(|text| text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text));
+            let text = text_of(&bytes, length, self.longest);
             if !text.as_ref().is_ok_and(|text| text.trim_ascii().is_empty()) {
                 return Ok(Some(Entry { line: self.count, text }));
             }
@@ -72,4 +61,14 @@ impl Lines {
             }
         }
     }
+}
+
+/// A line as text. `bytes` are all of it, unless its `length` is past `longest`.
+pub fn text_of(bytes: &[u8], length: usize, longest: usize) -> Result<String, String> {
+    if length > longest {
+        return Err(format!("expected a line of at most {longest} bytes, found {length}"));
+    }
+    let text = MalformedFrame::check_utf8(bytes).map_err(|broken| broken.fault().message())?;
+    // Files that were joined with `cat` keep their byte order marks.
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

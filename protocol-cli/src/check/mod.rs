@@ -1,29 +1,33 @@
 //! `check`: judges each frame of a capture.
 
+mod array;
 mod entries;
 mod judge;
 mod lines;
+mod nesting;
 mod pending;
 mod report;
 
+use std::io::{Cursor, Read};
 use std::path::PathBuf;
 
 use moltzap_protocol::rpc::{Limits, Protocol};
 use moltzap_protocol::wire::MAX_DEPTH;
 
+use self::array::Items;
 use self::entries::Entries;
 use self::judge::Judge;
 use self::report::Summary;
 use crate::input::Input;
-use crate::outcome::{Outcome, Verdict, print};
+use crate::outcome::{Outcome, Verdict, complain, note, print};
 
 /// Judge each frame of a capture against the protocol
 ///
-/// A capture is JSON Lines. A line is a frame of either direction, or an object
+/// A capture is JSON Lines, or one JSON array of them. A line is a frame of either direction, or an object
 /// {"as": "client-inbound" | "server-inbound" | "result:METHOD", "text": "...", "connection"?: ...}.
 /// A response is checked against the result of the request that has its id.
 ///
-/// Exits with 0 if every frame is valid, 1 if some are rejected, and 2 if it could not run.
+/// Exits with 0 if every frame is valid, 1 if some are rejected or none could be checked, and 2 if it could not run.
 #[derive(clap::Args)]
 #[command(after_help = "check capture.jsonl")]
 pub struct Arguments {
@@ -46,10 +50,18 @@ impl Arguments {
         let limits =
             Limits::new().with_max_bytes(self.max_bytes).with_max_depth(self.max_depth as usize);
         let mut input = Input::open(&self.file)?;
-        let mut entries = Entries::new(limits.max_bytes());
+        let (is_array, start) = array::look_ahead(&mut input.text, limits.max_bytes())
+            .map_err(|error| input.fault(error))?;
+        input.text = Box::new(Cursor::new(start).chain(input.text));
+        // A frame inside a `text` member can be escaped to six times its size.
+        let longest = limits.max_bytes().saturating_mul(6).saturating_add(1 << 16);
+        let (mut items, mut entries) = (Items::new(longest), Entries::new(longest));
         let mut judge = Judge::<P>::new(limits);
         let mut summary = Summary::default();
-        while let Some(entry) = entries.next(&mut input.text).map_err(|error| input.fault(error))? {
+        loop {
+            let next =
+                if is_array { items.next(&mut input.text) } else { entries.next(&mut input.text) };
+            let Some(entry) = next.map_err(|error| input.fault(error))? else { break };
             let judgement =
                 entry.text.map_or_else(judge::Judgement::unreadable, |text| judge.judge(&text));
             summary.count(&judgement);
@@ -61,6 +73,13 @@ impl Arguments {
         }
         if !self.json {
             print(summary.with_forgotten(judge.forgotten()))?;
+        }
+        if is_array && summary.rejected > 0 && !self.json {
+            note("this capture is one JSON array, so line N is its item number N");
+        }
+        if let Some(cause) = summary.why_nothing_was_checked() {
+            complain(format!("nothing was checked, because {cause}"));
+            return Ok(Verdict::Faulty);
         }
         Ok(Verdict::good_if(summary.rejected == 0))
     }

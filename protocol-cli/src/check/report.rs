@@ -51,6 +51,16 @@ impl Summary {
             u64::from(matches!(verdict, Verdict::Success | Verdict::Error) && method.is_none());
     }
 
+    pub fn why_nothing_was_checked(&self) -> Option<&'static str> {
+        match self.frames {
+            0 => Some("the capture has no frames"),
+            frames if frames == self.unchecked => {
+                Some("no response in the capture has a known request")
+            }
+            _ => None,
+        }
+    }
+
     pub fn with_forgotten(self, forgotten: u64) -> Self {
         Self { forgotten, ..self }
     }

@@ -4,10 +4,10 @@ use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
-use moltzap_protocol::layers::identity::InviteCode;
 use moltzap_protocol::model::Correction;
 use moltzap_protocol_testkit::conform::{self, Check, CheckResult, Options};
 
+use super::secret::REGISTRATION_SECRET;
 use crate::outcome::{Outcome, Stop, Verdict, print};
 use crate::runtime::block_on;
 
@@ -23,14 +23,8 @@ pub struct Arguments {
     /// The server's WebSocket
     #[arg(required_unless_present = "list")]
     url: Option<String>,
-    /// The server's registration secret
-    #[arg(
-        long,
-        value_name = "SECRET",
-        env = "MOLTZAP_REGISTRATION_SECRET",
-        hide_env_values = true
-    )]
-    registration_secret: Option<InviteCode>,
+    #[arg(long, value_name = "SECRET", help = REGISTRATION_SECRET.help("The server's registration secret"))]
+    registration_secret: Option<String>,
     /// List the checks, with the corrections that they rest on
     #[arg(long)]
     list: bool,
@@ -75,8 +69,8 @@ impl Arguments {
                 .map(|()| Verdict::Good);
         };
         let mut options = Options::default();
-        (options.registration_secret, options.only, options.skip) =
-            (self.registration_secret, self.only, self.skip);
+        options.registration_secret = REGISTRATION_SECRET.read(self.registration_secret)?;
+        (options.only, options.skip) = (self.only, self.skip);
         (options.seed, options.size, options.timeout) =
             (self.seed, self.size, Duration::from_secs(self.timeout));
         options.skip.extend(

@@ -1,15 +1,16 @@
 //! The commands that only MoltZap has.
 
 mod conform;
+mod secret;
 mod serve;
 
 use std::process::ExitCode;
 
 use clap::Subcommand;
 use moltzap_protocol::catalog::{Protocol, Server};
-use moltzap_protocol::layers::identity::AgentKey;
 use moltzap_protocol_net::Client;
 
+use self::secret::AGENT_KEY;
 use crate::{Common, call};
 
 #[derive(Subcommand)]
@@ -23,9 +24,8 @@ enum Command {
     Call {
         #[command(flatten)]
         call: call::Arguments,
-        /// The agent's key. Without one it does not log in.
-        #[arg(long, env = "MOLTZAP_AGENT_KEY", hide_env_values = true)]
-        key: Option<AgentKey>,
+        #[arg(long, help = AGENT_KEY.help("The agent's key; without one it does not log in"))]
+        key: Option<String>,
     },
     Serve(serve::Arguments),
     Conform(conform::Arguments),
@@ -35,10 +35,10 @@ enum Command {
 pub fn run_moltzap() -> ExitCode {
     crate::main::<Protocol, Command>(|command, definition| match command {
         Command::Common(command) => command.run::<Protocol>(definition),
-        Command::Call { call, key } => call.run(
-            key.into_iter()
-                .fold(Client::<Server>::builder(), |builder, key| builder.agent_key(key)),
-        ),
+        Command::Call { call, key } => match AGENT_KEY.read(key)? {
+            Some(key) => call.run(Client::<Server>::builder().agent_key(key)),
+            None => call.run(Client::<Server>::builder()),
+        },
         Command::Serve(arguments) => arguments.run(),
         Command::Conform(arguments) => arguments.run(),
     })

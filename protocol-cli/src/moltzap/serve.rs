@@ -3,9 +3,10 @@
 use std::net::ToSocketAddrs;
 use std::path::PathBuf;
 
-use moltzap_protocol::layers::identity::{InviteCode, UserId};
+use moltzap_protocol::layers::identity::UserId;
 use moltzap_protocol_testkit::server::{Options, ReferenceServer};
 
+use super::secret::REGISTRATION_SECRET;
 use crate::outcome::{Outcome, Stop, Verdict, print};
 use crate::runtime::{block_on, interrupted};
 
@@ -19,14 +20,12 @@ pub struct Arguments {
     /// The address of the WebSocket and the HTTP routes; port 0 takes a free one
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// What each registration and claim must give as its inviteCode
-    #[arg(
-        long,
-        value_name = "SECRET",
-        env = "MOLTZAP_REGISTRATION_SECRET",
-        hide_env_values = true
-    )]
-    registration_secret: Option<InviteCode>,
+    #[arg(long, value_name = "SECRET")]
+    #[arg(help = REGISTRATION_SECRET.help("What each registration and claim must give as its inviteCode"))]
+    registration_secret: Option<String>,
+    /// Let this site's pages connect, as those on loopback always may; may be repeated
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<String>,
     /// The user who owns every new agent
     #[arg(long, value_name = "UUID")]
     development_user: Option<UserId>,
@@ -47,8 +46,11 @@ impl Arguments {
             .map_err(|it| cannot_listen(&it))?
             .next()
             .ok_or_else(|| cannot_listen(&"it has no address"))?;
-        (options.config.registration_secret, options.config.development_user) =
-            (self.registration_secret, self.development_user);
+        options.config.registration_secret = REGISTRATION_SECRET.read(self.registration_secret)?;
+        options.config.development_user = self.development_user;
+        for origin in &self.allow_origin {
+            options.origins.allow(origin).map_err(Stop::because)?;
+        }
         options.capture = self.capture;
         block_on(async {
             let stop = interrupted()?;

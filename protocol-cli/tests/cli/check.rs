@@ -113,15 +113,12 @@ fn a_bad_line_spoils_no_other() {
 
 #[test]
 fn a_file_that_cannot_be_taken_gets_its_cause() {
-    let utf16: Vec<u8> = PING.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (input, cause) in [
-        (utf16.clone(), "UTF-16"),
-        ([&[0xFF, 0xFE], &utf16[..]].concat(), "UTF-16"),
-        (vec![0x1F, 0x8B, 8, 0], "gzip"),
-    ] {
-        let ran = run(&["check", "-"], input);
-        assert!(ran.code == 2 && ran.stderr.contains(cause), "{}", ran.stderr);
-    }
+    let ran = run(&["check", "-"], [0x1F, 0x8B, 8, 0]);
+    assert!(
+        ran.code == 1 && ran.stdout.contains("expected UTF-8, found the byte 0x8B"),
+        "{}",
+        ran.stdout
+    );
     for file in ["missing.jsonl", "docs"] {
         let ran = run(&["check", file], "");
         assert!(
@@ -151,4 +148,96 @@ fn a_senders_text_cannot_steer_the_terminal() {
         "{}",
         ran.stdout
     );
+}
+
+#[test]
+fn utf16_with_a_byte_order_mark_gives_the_same_result_in_every_command() {
+    let capture =
+        include_str!("../../../examples/captures/faulty.jsonl").replace("yesterday", "hiér");
+    let bundle = include_str!("../../../protocol.json");
+    for (arguments, text) in [
+        (&["check", "-"][..], &*capture),
+        (&["diff", "-"], bundle),
+        (&["schema", "--from", "-"], bundle),
+    ] {
+        let units =
+            Vec::from_iter(format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16());
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let saved = Vec::from_iter(units.iter().copied().flat_map(to_bytes));
+            assert_eq!(run(arguments, saved).stdout, run(arguments, text).stdout);
+        }
+    }
+}
+
+#[test]
+fn one_array_of_the_lines_gives_the_result_of_the_lines() {
+    let labelled =
+        json!({ "as": "client-inbound", "text": PING.replace("{}", r#"{"],\"":1}"#) }).to_string();
+    let lines = [PING, LISTED, &labelled, LIST, LISTED];
+    let values = Value::from_iter(lines.map(|line| line.parse::<Value>().unwrap()));
+    let expected = run(&["check", "-"], lines.join("\n"));
+    assert!(expected.stdout.contains("3 valid, 2 rejected"), "{}", expected.stdout);
+    for array in [values.to_string(), format!("\u{feff}\n{values:#}\r\n"), json!(lines).to_string()]
+    {
+        let ran = run(&["check", "-"], &array);
+        assert_eq!((ran.code, &ran.stdout), (expected.code, &expected.stdout), "{array}");
+    }
+    assert_eq!(verdicts(format!("[{PING},{PONG}")), ["1 request", "2 reject"]);
+    assert_eq!(verdicts(format!("[{PING}]\n{PING}")), ["1 reject", "2 request"]);
+}
+
+#[test]
+fn a_line_with_more_than_a_frame_is_told_so() {
+    for line in [
+        "> FRAME",
+        "[08:00:01] FRAME",
+        "2026-05-29T10:00:00Z FRAME",
+        "FRAME // sent",
+        "FRAME,",
+        "FRAMEFRAME",
+    ] {
+        let ran = run(&["check", "-"], line.replace("FRAME", PING));
+        assert!(
+            ran.stdout.contains("a line must be one JSON frame and nothing else"),
+            "{line}: {}",
+            ran.stdout
+        );
+    }
+}
+
+#[test]
+fn a_capture_in_which_nothing_can_be_checked_does_not_pass() {
+    for capture in ["", " \n\n", "[]", PONG, &[PONG, LISTED].join("\n")] {
+        for arguments in [&["check", "-"][..], &["check", "--json", "-"]] {
+            let ran = run(arguments, capture);
+            assert!(
+                ran.code == 1 && ran.stderr.contains("nothing was checked"),
+                "{capture}: {}",
+                ran.stderr
+            );
+        }
+    }
+}
+
+#[test]
+fn a_declared_errors_data_is_checked() {
+    let id = "577aed9d-e39c-4c67-8471-632d65bb279f";
+    let params =
+        json!({ "taskId": id, "conversationId": id, "parts": [{ "type": "text", "text": "a" }] });
+    let send = json!({ "jsonrpc": "2.0", "id": "1", "method": "messages/send", "params": params });
+    for (code, data, verdict) in [
+        (-32020, r#","data":{"status":7}"#, "2 reject/error/data/status"),
+        (
+            -32020,
+            &format!(r#","data":{{"reason":"TaskClosed","status":"closed","taskId":"{id}"}}"#),
+            "2 error",
+        ),
+        (-32020, "", "2 error"),
+        (7, r#","data":{"status":7}"#, "2 error"),
+    ] {
+        let reply = format!(
+            r#"{{"jsonrpc":"2.0","id":"1","error":{{"code":{code},"message":"No"{data}}}}}"#
+        );
+        assert_eq!(verdicts(format!("{send}\n{reply}"))[1], verdict);
+    }
 }

@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod released;
 mod serve;
 
 use std::io::{Seek, Write};
@@ -63,5 +64,44 @@ fn each_command_has_an_example_and_a_completion() {
             "{name}"
         );
         assert!(script.contains(name), "{name}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_a_subcommands_flags_whatever_the_program_is_called() {
+    use std::os::unix::process::CommandExt;
+
+    const TRY: &str = r#"eval "$1"; registration=($(complete -p -- "$2")); COMP_WORDS=("$2" schema --f); COMP_CWORD=2
+        for word in "${registration[@]}"; do [[ $word == _* ]] && "$word" "$2" --f schema; done; echo "${COMPREPLY[*]}""#;
+    for name in ["moltzap-rpc", "my rpc", "it's.a--b__c"] {
+        let script = command(&["completions", "bash"]).arg0(name).output().unwrap().stdout;
+        let script = String::from_utf8(script).unwrap();
+        let offered =
+            Command::new("bash").args(["-c", TRY, "bash", &script, name]).output().unwrap();
+        assert_eq!(String::from_utf8(offered.stdout).unwrap(), "--format --from\n", "{name}");
+    }
+    for shell in ["zsh", "fish", "powershell", "elvish"] {
+        let code =
+            |name| command(&["completions", shell]).arg0(name).output().unwrap().status.code();
+        assert_eq!((code("moltzap-rpc"), code("my rpc")), (Some(0), Some(2)));
+    }
+}
+
+#[test]
+fn a_bad_secret_is_blamed_on_where_it_came_from_and_only_when_it_is_needed() {
+    let with = |variable, value, arguments| {
+        let output = command(arguments).env(variable, value).output().unwrap();
+        (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+    };
+    let (secret, key) = ("MOLTZAP_REGISTRATION_SECRET", "MOLTZAP_AGENT_KEY");
+    assert_eq!(with(secret, "", &["conform", "--list"]), (0, String::new()));
+    for (variable, arguments) in [
+        (secret, &["conform", "nowhere"][..]),
+        (secret, &["serve", "--listen", "127.0.0.1:0"]),
+        (key, &["call", "nowhere", "task/list"]),
+    ] {
+        let (code, message) = with(variable, "", arguments);
+        assert!(code == 2 && message.contains(&format!("{variable} is empty")), "{message}");
     }
 }

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
 
+use super::parameters::Parameters;
 use super::{Root, code};
 use crate::model::Brand;
 use crate::names::plain;
@@ -18,17 +19,17 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
         (root.option(brand.pattern.as_ref()), root.option(brand.min), root.option(brand.max));
     let matches = brand.pattern.as_ref().map(|pattern| {
         quote_spanned! {span=>
-            static PATTERN: __rt::Pattern = __rt::Pattern::new(#pattern);
-            <#base as __rt::Patterned>::matches(base, &PATTERN)?;
+            static __PATTERN: __rt::Pattern = __rt::Pattern::new(#pattern);
+            <#base as __rt::Patterned>::matches(__base, &__PATTERN)?;
         }
     });
     let within = brand
         .min
         .or(brand.max)
-        .map(|_| quote_spanned!(span=> <#base as __rt::Bounded>::within(base, #min, #max)?;));
+        .map(|_| quote_spanned!(span=> <#base as __rt::Bounded>::within(__base, #min, #max)?;));
     let check = refined.then(|| {
         quote_spanned! {span=>
-            fn check(base: &#base) -> __rt::Result<(), __rt::Invalid> { #matches #within __rt::Ok(()) }
+            fn check(__base: &#base) -> __rt::Result<(), __rt::Invalid> { #matches #within __rt::Ok(()) }
         }
     });
     let base_shape = quote_spanned!(span=> __rt::Checked::<#name>::BASE);
@@ -50,16 +51,16 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
             });
 
             #[inline]
-            fn read(reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> {
-                __rt::Checked::read(reader).map(Self)
+            fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> {
+                __rt::Checked::read(__reader).map(Self)
             }
 
             #[inline]
-            fn write(&self, writer: &mut __rt::Writer) { self.0.write(writer); }
+            fn write(&self, __writer: &mut __rt::Writer) { self.0.write(__writer); }
         }
         impl ::core::fmt::Debug for #name {
-            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Debug::fmt(&self.0, formatter)
+            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Debug::fmt(&self.0, __formatter)
             }
         }
         // The macro cannot see through an alias. The `for` makes a bound that fails no error.
@@ -68,7 +69,7 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
         #construction
         #access
         #layer_check
-        #krate::__parsable!(#name, |text| __rt::Checked::parse(text).map(Self));
+        #krate::__parsable!(#name, |__text| __rt::Checked::parse(__text).map(Self));
         #krate::__citizen!([] #name);
     });
     quote_spanned! {span=>
@@ -82,11 +83,13 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
 
 fn construction(root: &Root, brand: &Brand) -> TokenStream {
     let (span, name, base) = (root.span, &brand.head.name, &brand.base);
+    let mut parameters = Parameters::new(root, [base]);
+    let value = parameters.name("value");
     let try_from = |source: &TokenStream, convert: TokenStream| {
         quote_spanned! {span=>
             impl ::core::convert::TryFrom<#source> for #name {
                 type Error = __rt::Invalid;
-                fn try_from(value: #source) -> __rt::Result<Self, __rt::Invalid> { #convert(value).map(Self) }
+                fn try_from(__value: #source) -> __rt::Result<Self, __rt::Invalid> { #convert(__value).map(Self) }
             }
         }
     };
@@ -101,22 +104,24 @@ fn construction(root: &Root, brand: &Brand) -> TokenStream {
         let from_base =
             try_from(&quote_spanned!(span=> #base), quote_spanned!(span=> __rt::Checked::new));
         return quote_spanned! {span=>
+            #parameters
             impl #name {
                 /// Checks `value` against the brand's constraints.
-                pub fn new(value: #base) -> __rt::Result<Self, __rt::Invalid> { __rt::Checked::new(value).map(Self) }
+                pub fn new(#value: #base) -> __rt::Result<Self, __rt::Invalid> { __rt::Checked::new(#value).map(Self) }
             }
             #from_base
             #from_raw
         };
     }
     quote_spanned! {span=>
+        #parameters
         impl #name {
             /// Brands `value`.
             #[must_use]
-            pub const fn new(value: #base) -> Self { Self(__rt::Checked::unrefined(value)) }
+            pub const fn new(#value: #base) -> Self { Self(__rt::Checked::unrefined(#value)) }
         }
         impl ::core::convert::From<#base> for #name {
-            fn from(value: #base) -> Self { Self::new(value) }
+            fn from(__value: #base) -> Self { Self::new(__value) }
         }
         #from_raw
     }
@@ -148,16 +153,16 @@ fn access(root: &Root, brand: &Brand) -> TokenStream {
             fn deref(&self) -> &#base { self.0.get() }
         }
         impl ::core::convert::From<#name> for #base {
-            fn from(brand: #name) -> Self { brand.0.into_inner() }
+            fn from(__brand: #name) -> Self { __brand.0.into_inner() }
         }
         impl ::core::fmt::Display for #name {
-            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Display::fmt(&self.0, formatter)
+            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt(&self.0, __formatter)
             }
         }
         #[diagnostic::do_not_recommend]
         impl __rt::Scalar for #name {
-            fn parse(text: &__rt::str) -> __rt::Result<Self, __rt::Invalid> { text.parse() }
+            fn parse(__text: &__rt::str) -> __rt::Result<Self, __rt::Invalid> { __text.parse() }
         }
         #as_str
     }

@@ -1,29 +1,33 @@
 //! Constructors and setters.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, format_ident, quote_spanned};
+use quote::{format_ident, quote_spanned};
 
 use super::code;
 use super::object::{Slot, View};
-use crate::model::{Form, Variant};
+use super::parameters::Parameters;
+use crate::model::{Field, Form, Variant};
 use crate::names::{function_name, plain};
 
 pub fn impls(view: &View<'_>) -> TokenStream {
     let (span, object, generics, ty) = (view.root.span, view.object, &view.generics, &view.ty);
+    let mut parameters = Parameters::new(view.root, object.fields().filter_map(Field::ty));
     if object.form != Form::Struct {
         let mut names: Vec<Ident> = Vec::new();
         let constructors = object.variants.iter().filter_map(|variant| {
             let name = function_name(&variant.name);
             let is_free = !variant.is_unit && name != variant.name && !names.contains(&name);
             names.push(name.clone());
-            is_free.then(|| constructor(view, variant, &name))
+            is_free.then(|| constructor(view, variant, &name, &mut parameters))
         });
-        return quote_spanned!(span=> impl<#generics> #ty { #(#constructors)* });
+        let constructors: TokenStream = constructors.collect();
+        return quote_spanned!(span=> const _: () = { #parameters impl<#generics> #ty { #constructors } };);
     }
 
     let only = &object.variants[0];
     let slots = view.slots(only);
-    let new = constructor(view, only, &Ident::new("new", span));
+    let new = constructor(view, only, &Ident::new("new", span), &mut parameters);
+    let value = parameters.name("value");
     let setters = slots.iter().filter_map(|Slot { field, name, .. }| {
         let (inner, setter) =
             (field.optional()?, format_ident!("with_{}", plain(name), span = name.span()));
@@ -33,8 +37,8 @@ pub fn impls(view: &View<'_>) -> TokenStream {
             #[doc = #docs]
             #(#[#deprecated])*
             #[must_use]
-            pub fn #setter(mut self, value: #inner) -> Self {
-                self.#name = __rt::Some(value);
+            pub fn #setter(mut self, #value: #inner) -> Self {
+                self.#name = __rt::Some(#value);
                 self
             }
         })
@@ -47,17 +51,29 @@ pub fn impls(view: &View<'_>) -> TokenStream {
             }
         }
     });
-    quote_spanned!(span=> impl<#generics> #ty { #new #(#setters)* } #default)
+    quote_spanned!(span=> const _: () = { #parameters impl<#generics> #ty { #new #(#setters)* } }; #default)
 }
 
-fn constructor<'a>(view: &View<'a>, variant: &'a Variant, name: &Ident) -> TokenStream {
+fn constructor<'a>(
+    view: &View<'a>,
+    variant: &'a Variant,
+    name: &Ident,
+    names: &mut Parameters,
+) -> TokenStream {
     let span = view.root.span;
-    let required = view.slots(variant).into_iter().filter(|slot| slot.field.optional().is_none());
-    let parameters = required.map(|Slot { name, ty, .. }| quote_spanned!(span=> #name: #ty));
-    let value = view.build(variant, |slot| match slot.field.optional() {
-        Some(_) => quote_spanned!(span=> __rt::None),
-        None => slot.name.to_token_stream(),
-    });
+    let (mut parameters, mut values) = (Vec::new(), Vec::new());
+    for Slot { field, name, ty, .. } in view.slots(variant) {
+        if field.optional().is_some() {
+            values.push(quote_spanned!(span=> #name: __rt::None));
+        } else {
+            let parameter = names.named_like(name);
+            parameters.push(quote_spanned!(span=> #parameter: #ty));
+            values.push(quote_spanned!(span=> #name: #parameter));
+        }
+    }
+    let variant_name = &variant.name;
+    let path = (view.object.form != Form::Struct).then(|| quote_spanned!(span=> ::#variant_name));
+    let value = quote_spanned!(span=> Self #path { #(#values),* });
     let docs = format!(
         "A {} with its required fields, and none of the others.",
         code(&plain(&variant.name))

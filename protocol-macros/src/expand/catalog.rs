@@ -20,7 +20,8 @@ pub fn base(root: &Root, protocol: &Protocol, catalog: &Catalog) -> Option<Token
 
 pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStream {
     let root = &root.at(&catalog.name);
-    let (span, name, bundle_name) = (root.span, &catalog.name, catalog.bundle_name());
+    let (span, name, bundle_name) = (root.span, &catalog.enum_name, catalog.bundle_name());
+    let protocol_marker = root.locate(&protocol.marker);
     let members: Vec<_> = protocol.methods.iter().filter(|method| catalog.has(method)).collect();
     let variants: Vec<_> = members.iter().map(|member| &member.item.name).collect();
     let markers: Vec<_> = members.iter().map(|member| member.item.path()).collect();
@@ -39,7 +40,7 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
         root.option(base.first().map(|base| quote_spanned!(span=> <#base as __rt::Catalog>::INFO)));
     let unknown = match base.first() {
         Some(base) => {
-            quote_spanned!(span=> <#base as __rt::Catalog>::read(method, reader)?.map(Self::Base))
+            quote_spanned!(span=> <#base as __rt::Catalog>::read(__method, __reader)?.map(Self::Base))
         }
         None => quote_spanned!(span=> return __rt::None),
     };
@@ -50,7 +51,7 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
         let sent = protocol.methods.iter().filter(sends).map(|method| method.item.path());
         quote_spanned! {span=>
             #[diagnostic::do_not_recommend]
-            impl __rt::Caller for #name { type Protocol = Protocol; }
+            impl __rt::Caller for #name { type Protocol = #protocol_marker; }
             #(#[diagnostic::do_not_recommend] impl __rt::Notifies<#sent> for #name {})*
             #(impl<__M> __rt::Notifies<__M> for #name where #base: __rt::Notifies<__M> {})*
         }
@@ -67,32 +68,32 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
             fn info(&self) -> &'static __rt::MethodInfo {
                 <Self as __rt::Catalog>::INFO.own(match *self {
                     #(Self::#variants(_) => #indices,)*
-                    #(Self::Base(ref base) => return <#base as __rt::Catalog>::info(base),)*
+                    #(Self::Base(ref __base) => return <#base as __rt::Catalog>::info(__base),)*
                 })
             }
 
-            fn read(method: &__rt::str, reader: &mut __rt::Reader<'_>) -> __rt::Option<__rt::Result<Self, __rt::Invalid>> {
-                __rt::Some(match method {
-                    #(#methods => __rt::read_member::<#markers, Self>(reader),)*
+            fn read(__method: &__rt::str, __reader: &mut __rt::Reader<'_>) -> __rt::Option<__rt::Result<Self, __rt::Invalid>> {
+                __rt::Some(match __method {
+                    #(#methods => __rt::read_member::<#markers, Self>(__reader),)*
                     _ => #unknown,
                 })
             }
 
-            fn write_params(&self, writer: &mut __rt::Writer) {
+            fn write_params(&self, __writer: &mut __rt::Writer) {
                 match *self {
-                    #(Self::#variants(ref params) => __rt::write_params::<#markers>(params, writer),)*
-                    #(Self::Base(ref base) => <#base as __rt::Catalog>::write_params(base, writer),)*
+                    #(Self::#variants(ref __params) => __rt::write_params::<#markers>(__params, __writer),)*
+                    #(Self::Base(ref __base) => <#base as __rt::Catalog>::write_params(__base, __writer),)*
                 }
             }
         }
         #(#[diagnostic::do_not_recommend]
         impl __rt::Has<#markers> for #name {
             #[inline]
-            fn wrap(params: <#markers as __rt::Method>::Params) -> Self { Self::#variants(params) }
+            fn wrap(__params: <#markers as __rt::Method>::Params) -> Self { Self::#variants(__params) }
         })*
         #(#[diagnostic::do_not_recommend]
         impl<__M: __rt::Method> __rt::Has<__M> for #name where #base: __rt::Has<__M> {
-            fn wrap(params: __M::Params) -> Self { Self::Base(<#base as __rt::Has<__M>>::wrap(params)) }
+            fn wrap(__params: __M::Params) -> Self { Self::Base(<#base as __rt::Has<__M>>::wrap(__params)) }
         })*
         #caller
     });
@@ -107,7 +108,7 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
         #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]
         pub enum #name {
             #(#[doc = #docs] #variants(#params),)*
-            #(#[doc = "A method of the extended protocol."] Base(#base),)*
+            #(#[doc = "A __method of the extended protocol."] Base(#base),)*
         }
         #impls
     }

@@ -15,9 +15,9 @@ pub fn wire_impl(view: &View<'_>) -> TokenStream {
         impl<#generics> __rt::Wire for #ty {
             const SHAPE: &'static __rt::Shape = #shape;
 
-            fn read(reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> { #read }
+            fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> { #read }
 
-            fn write(&self, writer: &mut __rt::Writer) { writer.object(|object| #write); }
+            fn write(&self, __writer: &mut __rt::Writer) { __writer.object(|__object| #write); }
         }
     }
 }
@@ -70,17 +70,17 @@ fn member(view: &View<'_>, field: &Field) -> TokenStream {
 fn read(view: &View<'_>) -> TokenStream {
     let (span, variants) = (view.root.span, &view.object.variants);
     let Some((last, others)) = variants.split_last() else {
-        return quote_spanned!(span=> <__rt::Hole as __rt::Wire>::read(reader).map(|never| match never {}));
+        return quote_spanned!(span=> <__rt::Hole as __rt::Wire>::read(__reader).map(|__never| match __never {}));
     };
     let last = read_variant(view, last);
     let (indices, others) =
         ((0..).map(Literal::usize_unsuffixed), others.iter().map(|it| read_variant(view, it)));
-    let by_arm = quote_spanned!(span=> match arm { #(#indices => #others,)* _ => #last, });
+    let by_arm = quote_spanned!(span=> match __arm { #(#indices => #others,)* _ => #last, });
     match &view.object.form {
         Form::Struct => last,
         Form::Tagged(tag) => {
             let arms = variants.iter().map(|variant| tagged_arm(view, variant));
-            quote_spanned!(span=> __rt::read_tagged(reader, #tag, &[#(#arms),*], |reader, arm| #by_arm))
+            quote_spanned!(span=> __rt::read_tagged(__reader, #tag, &[#(#arms),*], |__reader, __arm| #by_arm))
         }
         Form::Keyed => {
             let arms = variants.iter().map(|Variant { fields, .. }| {
@@ -88,7 +88,7 @@ fn read(view: &View<'_>) -> TokenStream {
                 let required = fields.iter().filter(|field| field.optional().is_none()).map(|field| &field.wire);
                 quote_spanned!(span=> __rt::KeyedArm { keys: &[#(#keys),*], required: &[#(#required),*] })
             });
-            quote_spanned!(span=> let arm = __rt::find_keyed_arm(reader, &[#(#arms),*])?; #by_arm)
+            quote_spanned!(span=> let __arm = __rt::find_keyed_arm(__reader, &[#(#arms),*])?; #by_arm)
         }
     }
 }
@@ -113,14 +113,14 @@ fn read_variant<'a>(view: &View<'a>, variant: &'a Variant) -> TokenStream {
     let offers = variant.fields.iter().enumerate().map(|(index, field)| {
         let (wire, local) = (&field.wire, view.local(index));
         let read = match &field.kind {
-            FieldKind::Typed(ty) => quote_spanned!(span=> <#ty as __rt::Field>::read(&mut #local, &mut members, reader, #wire)),
+            FieldKind::Typed(ty) => quote_spanned!(span=> <#ty as __rt::Field>::read(&mut #local, &mut __members, __reader, #wire)),
             FieldKind::Literal(value) => {
                 let json = json_string(value);
-                quote_spanned!(span=> members.literal(reader, &mut #local, #wire, (#value, #json)))
+                quote_spanned!(span=> __members.literal(__reader, &mut #local, #wire, (#value, #json)))
             }
         };
         let (index, literal) = (Literal::usize_unsuffixed(index), format!("{}:", json_string(wire)));
-        quote_spanned!(span=> if members.at(reader, #index, #literal) { #read?; })
+        quote_spanned!(span=> if __members.at(__reader, #index, #literal) { #read?; })
     });
     let keys = variant.fields.iter().map(|field| &field.wire);
     let literals = variant.fields.iter().enumerate().filter(|(_, field)| field.ty().is_none()).map(
@@ -135,10 +135,10 @@ fn read_variant<'a>(view: &View<'a>, variant: &'a Variant) -> TokenStream {
     });
     quote_spanned! {span=> {
         #(let mut #locals = __rt::None;)*
-        let mut members = __rt::Members::open(reader)?;
+        let mut __members = __rt::Members::open(__reader)?;
         loop {
             #(#offers)*
-            if members.ended(reader, &[#(#keys),*])? { break; }
+            if __members.ended(__reader, &[#(#keys),*])? { break; }
         }
         #(#literals)*
         __rt::Ok(#value)
@@ -151,11 +151,11 @@ fn write_variant(view: &View<'_>, variant: &Variant) -> TokenStream {
         let (key, local) = (format!(",{}:", json_string(&field.wire)), view.local(index));
         match &field.kind {
             FieldKind::Typed(ty) => {
-                quote_spanned!(span=> <#ty as __rt::Field>::write(#local, object, #key);)
+                quote_spanned!(span=> <#ty as __rt::Field>::write(#local, __object, #key);)
             }
             FieldKind::Literal(value) => {
                 let member = key + &json_string(value);
-                quote_spanned!(span=> object.key(#member);)
+                quote_spanned!(span=> __object.key(#member);)
             }
         }
     });

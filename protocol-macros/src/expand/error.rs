@@ -3,13 +3,14 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
+use super::parameters::Parameters;
 use super::{Root, code, method};
 use crate::model::{ErrorDecl, ErrorSet, ListedError};
 use crate::names::plain;
 
 pub fn error(
     root: &Root,
-    ErrorDecl { head, code: number, message, data }: &ErrorDecl,
+    ErrorDecl { head, code: number, written_code, message, data }: &ErrorDecl,
 ) -> TokenStream {
     let root = &root.at(&head.name);
     let (span, krate, runtime, name) = (root.span, root.krate(), root.runtime(), &head.name);
@@ -18,18 +19,24 @@ pub fn error(
         root.decorated(&head.attributes, &format!("The error with the code {number}."));
     let shape = quote_spanned!(span=> __rt::data_of::<#name>());
     let data_docs = format!("The data of {}.", code(&text));
-    let data =
-        data.as_ref().map(|data| method::payload(root, data, ("field", shape.clone()), &data_docs));
-    let shape = root.option(data.as_ref().map(|_| shape));
+    let data = data.as_ref().map(|data| method::payload(root, data, ("field", shape), &data_docs));
+    let mut info =
+        quote_spanned!(span=> __rt::ErrorInfo::new((#text, #number, #message), __LAYER, #docs));
+    if data.is_some() {
+        info = quote_spanned!(span=> __rt::with_data_of::<#name>(#info));
+    }
+    let code_check = root.check("code", written_code, &quote_spanned!(span=> #number));
 
+    let mut parameters = Parameters::new(root, data.iter().map(|data| &data.ty));
+    let given = parameters.name("data");
     let data_access = match &data {
         Some(method::Rendered { ty, impls, .. }) => quote_spanned! {span=>
             #impls
             impl __rt::HasData for #name { type Data = #ty; }
-            impl #name {
+            const _: () = { #parameters impl #name {
                 /// Attaches the data.
                 #[must_use]
-                pub fn with_data(self, data: &#ty) -> Self { Self(__rt::with_data::<Self>(self.0, data)) }
+                pub fn with_data(self, #given: &#ty) -> Self { Self(__rt::with_data::<Self>(self.0, #given)) }
 
                 /// The data, if there is any. A receiver picks the error by its code alone, so the
                 /// data is checked only now.
@@ -37,22 +44,27 @@ pub fn error(
                 pub fn data(&self) -> __rt::Option<__rt::Result<#ty, __rt::Invalid>> {
                     __rt::data::<Self>(&self.0)
                 }
-            }
+            } };
         },
         None => quote_spanned! {span=>
+            #parameters
             impl #name {
                 /// Attaches data of any type, since this error declares none.
                 #[must_use]
-                pub fn with_data(self, data: &impl __rt::Wire) -> Self { Self(self.0.with_data(data)) }
+                pub fn with_data(self, #given: &impl __rt::Wire) -> Self { Self(self.0.with_data(#given)) }
             }
         },
     };
     let listed = root.check_listed(name);
-    let impls = root.impls_in_layer(head, &quote_spanned! {span=>
-        #krate::__declared_error!(#name, __rt::ErrorInfo::new((#text, #number, #message), __LAYER, #shape, #docs));
-        #data_access
-        #listed
-    });
+    let impls = root.impls_in_layer(
+        head,
+        &quote_spanned! {span=>
+            #krate::__declared_error!(#name, #info);
+            #code_check
+            #data_access
+            #listed
+        },
+    );
     let data = data.map(|data| data.definition);
     quote_spanned! {span=>
         #attributes
@@ -76,10 +88,10 @@ pub fn error_set(root: &Root, ErrorSet { attributes, name, errors }: &ErrorSet) 
         impl<__Set: __rt::Errors> __rt::Within<__Set> for #name where #(#types: __rt::Within<__Set>),* {}
         // One blanket impl would take in the set itself, which `core` already converts.
         #(impl ::core::convert::From<#types> for #name {
-            fn from(error: #types) -> Self { Self::#variants(error) }
+            fn from(__error: #types) -> Self { Self::#variants(__error) }
         })*
         impl ::core::convert::From<__rt::InternalError> for #name {
-            fn from(error: __rt::InternalError) -> Self { Self::Other(error.into()) }
+            fn from(__error: __rt::InternalError) -> Self { Self::Other(__error.into()) }
         }
         impl #name {
             /// The same error in a larger `error_set!`. Into a method's errors, `?` does this.
@@ -126,8 +138,8 @@ pub fn union(
     let convert = |function: &str| {
         let function = Ident::new(function, span);
         base.map_or_else(
-            || quote_spanned!(span=> error),
-            |base| quote_spanned!(span=> <#base as __rt::Errors>::#function(error)),
+            || quote_spanned!(span=> __error),
+            |base| quote_spanned!(span=> <#base as __rt::Errors>::#function(__error)),
         )
     };
     let (rest_from, rest_as, rest_into) =
@@ -140,25 +152,25 @@ pub fn union(
         impl __rt::Errors for #name {
             const DECLARED: &'static [&'static __rt::ErrorInfo] = &[#(<#types as __rt::DeclaredError>::INFO),*];
 
-            fn from_wire(error: __rt::RpcError) -> Self {
-                #(let error = match <#types as __rt::DeclaredError>::from_wire(error) {
-                    __rt::Ok(declared) => return Self::#variants(declared),
-                    __rt::Err(other) => other,
+            fn from_wire(__error: __rt::RpcError) -> Self {
+                #(let __error = match <#types as __rt::DeclaredError>::from_wire(__error) {
+                    __rt::Ok(__declared) => return Self::#variants(__declared),
+                    __rt::Err(__other) => __other,
                 };)*
                 Self::#rest(#rest_from)
             }
 
             fn as_wire(&self) -> &__rt::RpcError {
                 match self {
-                    #(Self::#variants(error) => <#types as __rt::DeclaredError>::as_wire(error),)*
-                    Self::#rest(error) => #rest_as,
+                    #(Self::#variants(__error) => <#types as __rt::DeclaredError>::as_wire(__error),)*
+                    Self::#rest(__error) => #rest_as,
                 }
             }
 
             fn into_wire(self) -> __rt::RpcError {
                 match self {
-                    #(Self::#variants(error) => <#types as __rt::DeclaredError>::into_wire(error),)*
-                    Self::#rest(error) => #rest_into,
+                    #(Self::#variants(__error) => <#types as __rt::DeclaredError>::into_wire(__error),)*
+                    Self::#rest(__error) => #rest_into,
                 }
             }
         }
@@ -172,7 +184,7 @@ pub fn union(
 pub fn from_within(root: &Root, name: &Ident) -> TokenStream {
     quote_spanned! {root.span=>
         impl<__Error: __rt::Within<Self> + ::core::convert::Into<__rt::RpcError>> ::core::convert::From<__Error> for #name {
-            fn from(error: __Error) -> Self { __rt::Errors::from_wire(error.into()) }
+            fn from(__error: __Error) -> Self { __rt::Errors::from_wire(__error.into()) }
         }
     }
 }

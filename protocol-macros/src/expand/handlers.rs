@@ -46,7 +46,7 @@ fn handler_trait(
     let functions = methods.iter().map(|listed| {
         let (item, span) = (&listed.item, root.at(&listed.item.name).span);
         // The trait stands two modules below the one that the user's paths start from.
-        let is_absolute = item.module.leading_colon.is_some() || item.module.segments[0].ident.to_string().ends_with("crate");
+        let is_absolute = item.module.leading_colon.is_some() || ["crate", "$crate"].iter().any(|root| item.module.segments[0].ident == root);
         let module = item.module.segments.iter().filter(|segment| segment.ident != "self");
         let start = match (is_absolute, item.module.leading_colon) {
             (true, colons) => quote_spanned!(span=> #colons),
@@ -82,13 +82,13 @@ fn serve_impl(
     catalog: &Catalog,
     by_layer: &BTreeMap<&Ident, Vec<&ListedMethod>>,
 ) -> TokenStream {
-    let (span, name, handler) = (root.span, &catalog.name, suffixed(&catalog.name, "Handler"));
+    let (span, name, handler) = (root.span, &catalog.enum_name, suffixed(&catalog.name, "Handler"));
     let layers = by_layer.keys();
     let arms = by_layer.values().flatten().map(|ListedMethod { item, layer, .. }| {
         let (variant, marker, function) = (&item.name, item.path(), function_name(&item.name));
         quote_spanned! {span=>
-            Self::#variant(params) => __rt::reply::<#marker>(
-                <__H as handlers::#layer::#handler<__C>>::#function(handler, __rt::Cx::new(connection), params).await,
+            Self::#variant(__params) => __rt::reply::<#marker>(
+                <__H as handlers::#layer::#handler<__C>>::#function(__handler, __rt::Cx::new(__connection), __params).await,
             ),
         }
     });
@@ -100,10 +100,10 @@ fn serve_impl(
             __C: ::core::marker::Sync,
             #(#base: __rt::Serve<__H, __C>,)*
         {
-            async fn serve(self, handler: &__H, connection: &__C) -> __rt::Result<__rt::RawJson, __rt::RpcError> {
+            async fn serve(self, __handler: &__H, __connection: &__C) -> __rt::Result<__rt::RawJson, __rt::RpcError> {
                 match self {
                     #(#arms)*
-                    #(Self::Base(base) => <#base as __rt::Serve<__H, __C>>::serve(base, handler, connection).await,)*
+                    #(Self::Base(__base) => <#base as __rt::Serve<__H, __C>>::serve(__base, __handler, __connection).await,)*
                 }
             }
         }

@@ -12,6 +12,7 @@ mod graph;
 mod handlers;
 mod method;
 mod object;
+mod parameters;
 mod protocol;
 mod string_enum;
 
@@ -48,6 +49,11 @@ impl Root {
         let mut krate = self.krate.clone();
         krate.set_span(krate.span().located_at(name.span()));
         Self { krate, span: Span::call_site().located_at(name.span()) }
+    }
+
+    /// `name`, with the span of the generated tokens.
+    fn locate(&self, name: &Ident) -> Ident {
+        Ident::new(&plain(name), self.span)
     }
 
     pub fn krate(&self) -> &Ident {

@@ -67,7 +67,7 @@ impl<'a> View<'a> {
     }
 
     pub fn local(&self, index: usize) -> Ident {
-        format_ident!("field{index}", span = self.root.span)
+        format_ident!("__field{index}", span = self.root.span)
     }
 
     pub fn slots(&self, variant: &'a Variant) -> Vec<Slot<'a>> {
@@ -142,13 +142,13 @@ fn plain_traits(view: &View<'_>) -> TokenStream {
             let name = plain(name);
             quote_spanned!(span=> .field(#name, #via::debug(#local)))
         });
-        quote_spanned!(span=> formatter.debug_struct(#name) #(#fields)* .finish())
+        quote_spanned!(span=> __formatter.debug_struct(#name) #(#fields)* .finish())
     });
     let clone = view.match_self(|variant| {
         view.build(variant, |Slot { via, local, .. }| quote_spanned!(span=> #via::copy(#local)))
     });
     let eq = view.match_self(|variant| {
-        let theirs = |slot: &Slot<'_>| format_ident!("other_{}", slot.local);
+        let theirs = |slot: &Slot<'_>| format_ident!("__other{}", slot.local);
         let pattern = view.build(variant, |slot| quote::ToTokens::into_token_stream(theirs(slot)));
         let tests = view.slots(variant).into_iter().map(|slot| {
             let (theirs, Slot { via, local, .. }) = (theirs(&slot), slot);
@@ -156,12 +156,12 @@ fn plain_traits(view: &View<'_>) -> TokenStream {
         });
         let otherwise =
             (view.object.variants.len() > 1).then(|| quote_spanned!(span=> _ => false,));
-        quote_spanned!(span=> match other { #pattern => true #(#tests)*, #otherwise })
+        quote_spanned!(span=> match __other { #pattern => true #(#tests)*, #otherwise })
     });
     quote_spanned! {span=>
         #[automatically_derived]
         impl<#generics> ::core::fmt::Debug for #ty {
-            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #debug }
+            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #debug }
         }
         #[automatically_derived]
         impl<#generics> ::core::clone::Clone for #ty {
@@ -171,7 +171,7 @@ fn plain_traits(view: &View<'_>) -> TokenStream {
         #[automatically_derived]
         impl<#generics> ::core::cmp::PartialEq for #ty {
             #[inline]
-            fn eq(&self, other: &Self) -> __rt::bool { #eq }
+            fn eq(&self, __other: &Self) -> __rt::bool { #eq }
         }
     }
 }

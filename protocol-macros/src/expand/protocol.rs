@@ -27,16 +27,15 @@ pub fn block(Block { items, headers }: &Block) -> TokenStream {
     }
 }
 
-pub fn gather(root: &Root, input: TokenStream) -> TokenStream {
+pub fn gather(root: &Root, modules: &[syn::Path], input: &TokenStream) -> TokenStream {
     let krate = root.krate();
-    let modules = Protocol::modules(input.clone());
     let callbacks = modules.iter().map(|module| {
         let (_, span) = first_and_last(module.to_token_stream());
         quote_spanned!(span=> #module::__needs_a_declare_block::__lines)
     });
     let mut chain = callbacks.chain([quote!(#krate::__private::macros::assemble)]);
     let first = chain.next();
-    quote!(#first! { #([#chain])* #krate { #input } })
+    quote!(#first! { #([#chain])* #krate { #input } { #(#modules),* } })
 }
 
 impl Listed {
@@ -63,7 +62,7 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
         catalog,
         &protocol.extends,
     ) {
-        (Some(catalog), _) => catalog.name.to_token_stream(),
+        (Some(catalog), _) => catalog.enum_name.to_token_stream(),
         (None, Some(base)) => quote_spanned!(span=> #base::#alias),
         (None, None) => quote_spanned!(span=> #runtime::Never),
     };
@@ -83,7 +82,8 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
     let any_error = any_error(root, protocol, base.as_ref());
     let extension_checks = base.as_ref().map(|base| extension_checks(root, protocol, base));
 
-    let names = protocol.catalogs.iter().map(|catalog| &catalog.name);
+    let names = protocol.catalogs.iter().map(|catalog| &catalog.enum_name);
+    let (marker, errors) = (root.locate(&protocol.marker), root.locate(&protocol.any_error));
     let (found, types) =
         (protocol.found.iter().map(Listed::path), protocol.types.iter().map(Listed::path));
     let settings = [
@@ -99,23 +99,23 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
         .filter(|it| !it.is_call && it.caller == "server")
         .map(|it| it.item.path());
     let inherited = protocol.extends.as_ref().map(|base| {
-        quote_spanned!(span=> impl<__M> __rt::Notifies<__M> for Protocol where #base::Protocol: __rt::Notifies<__M> {})
+        quote_spanned!(span=> impl<__M> __rt::Notifies<__M> for #marker where #base::Protocol: __rt::Notifies<__M> {})
     });
     let impls = root.impls(&quote_spanned! {span=>
-        impl __rt::Protocol for Protocol {
+        impl __rt::Protocol for #marker {
             const INFO: &'static __rt::ProtocolInfo = &__rt::ProtocolInfo::new(
                 (#(#settings),*),
                 &[#(<#names as __rt::Catalog>::INFO),*],
-                <AnyError as __rt::Errors>::DECLARED,
+                <#errors as __rt::Errors>::DECLARED,
                 &[#(<#types as __rt::Wire>::SHAPE),*],
                 #base_info,
             );
             type ClientCall = __ClientCall;
             type ServerCall = __ServerCall;
             type Notification = __Notification;
-            type Errors = AnyError;
+            type Errors = #errors;
         }
-        #(#[diagnostic::do_not_recommend] impl __rt::Notifies<#sent> for Protocol {})*
+        #(#[diagnostic::do_not_recommend] impl __rt::Notifies<#sent> for #marker {})*
         #inherited
         #(impl #found { pub(crate) const __LISTED: __rt::bool = true; })*
         #extension_checks
@@ -126,7 +126,7 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
         #attributes
         #quiet
         #[derive(::core::fmt::Debug)]
-        pub enum Protocol {}
+        pub enum #marker {}
 
         // For extensions. Coherence sees through an alias, but not through an associated type.
         #[doc(hidden)] #quiet pub type __ClientCall = #client_call;
@@ -136,17 +136,17 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
         /// Decodes a frame that a client sent, with the default limits.
         #quiet
         pub fn decode_client_inbound(
-            text: &#runtime::str,
-        ) -> #runtime::Result<#runtime::ClientFrame<Protocol>, #runtime::MalformedFrame> {
-            #runtime::Codec::<Protocol>::new().decode_client_inbound(text)
+            __text: &#runtime::str,
+        ) -> #runtime::Result<#runtime::ClientFrame<#marker>, #runtime::MalformedFrame> {
+            #runtime::Codec::<#marker>::new().decode_client_inbound(__text)
         }
 
         /// Decodes a frame that a server sent, with the default limits.
         #quiet
         pub fn decode_server_inbound(
-            text: &#runtime::str,
-        ) -> #runtime::Result<#runtime::ServerFrame<Protocol>, #runtime::MalformedFrame> {
-            #runtime::Codec::<Protocol>::new().decode_server_inbound(text)
+            __text: &#runtime::str,
+        ) -> #runtime::Result<#runtime::ServerFrame<#marker>, #runtime::MalformedFrame> {
+            #runtime::Codec::<#marker>::new().decode_server_inbound(__text)
         }
 
         #(#catalogs)*
@@ -158,7 +158,7 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
 
 fn any_error(root: &Root, protocol: &Protocol, base: Option<&TokenStream>) -> TokenStream {
     let (span, quiet) = (root.span, root.quiet());
-    let name = Ident::new("AnyError", span);
+    let name = root.locate(&protocol.any_error);
     let listed = |error: &Listed| ListedError {
         attributes: Attributes::default(),
         variant: error_variant(&error.name),

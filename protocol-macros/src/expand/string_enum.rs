@@ -22,9 +22,12 @@ pub fn string_enum(root: &Root, StringEnum { head, choices }: &StringEnum) -> To
     let impls = root.impls_in_layer(head, &quote_spanned! {span=>
         const __VALUES: &[&__rt::str] = &[#(#values),*];
 
+        // A variant may be called `ALL` too, and would hide the constant of that name.
+        const __ALL: &[#name] = &[#(#name::#variants),*];
+
         impl #name {
             /// Every value, in the order of the declaration.
-            pub const ALL: &'static [Self] = &[#(Self::#variants),*];
+            pub const ALL: &'static [Self] = __ALL;
 
             /// The string on the wire.
             #[must_use]
@@ -35,22 +38,22 @@ pub fn string_enum(root: &Root, StringEnum { head, choices }: &StringEnum) -> To
                 &__rt::Shape::Enum(&[#(__rt::shapes::choice(#values, #descriptions)),*])
             });
 
-            fn read(reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> {
-                __rt::choice(reader, __VALUES).map(|index| Self::ALL[index])
+            fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> {
+                __rt::choice(__reader, __VALUES).map(|__index| __ALL[__index])
             }
 
-            fn write(&self, writer: &mut __rt::Writer) { __rt::write_str(self.as_str(), writer); }
+            fn write(&self, __writer: &mut __rt::Writer) { __rt::write_str(self.as_str(), __writer); }
         }
         impl __rt::MapKey for #name {}
         impl ::core::fmt::Display for #name {
-            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                formatter.pad(self.as_str())
+            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                __formatter.pad(self.as_str())
             }
         }
         impl ::core::convert::AsRef<__rt::str> for #name {
             fn as_ref(&self) -> &__rt::str { self.as_str() }
         }
-        #krate::__parsable!(#name, |text| __rt::choice_index(text, __VALUES).map(|index| Self::ALL[index]));
+        #krate::__parsable!(#name, |__text| __rt::choice_index(__text, __VALUES).map(|__index| __ALL[__index]));
         #krate::__citizen!([] #name);
     });
     quote_spanned! {span=>

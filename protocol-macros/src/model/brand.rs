@@ -1,9 +1,10 @@
 //! `brand!`.
 
+use moltzap_protocol_pattern::Pattern;
 use proc_macro2::TokenStream;
 use syn::{Lit, LitStr};
 
-use super::{Head, pattern};
+use super::Head;
 use crate::report::Report;
 use crate::syntax::{Keys, Type, Value};
 
@@ -31,7 +32,7 @@ impl Brand {
         let base = keys.require_type("base = Uuid");
         let pattern = keys.take("pattern").and_then(|value| value.string(report));
         if let Some(literal) = &pattern
-            && let Err(fault) = pattern::check(&literal.value())
+            && let Err(fault) = Pattern::new(&literal.value())
         {
             report.error(literal, fault);
         }

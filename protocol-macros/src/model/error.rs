@@ -11,6 +11,8 @@ use crate::syntax::{Attributes, Keys, Takes, Type, Value, stream};
 pub struct ErrorDecl {
     pub head: Head,
     pub code: i32,
+    /// The code as it was written, for a check to point at.
+    pub written_code: TokenStream,
     pub message: String,
     pub data: Option<Payload>,
 }
@@ -32,7 +34,9 @@ impl ErrorDecl {
         let mut keys = super::keys("error", input, report)?;
         let mut head = Head::named(&mut keys, report)?;
         head.attributes = head.attributes.without_derives(&["Default", "Eq"]);
-        let code = code(&mut keys, report).map_or(0, |(code, _)| code);
+        let (code, written_code) = code(&mut keys, report)
+            .map(|(code, value)| (code, stream(&value.tokens)))
+            .unwrap_or_default();
         let message =
             keys.require("message = \"What went wrong\"", report).and_then(|it| it.string(report));
         if let Some(empty) = message.as_ref().filter(|message| message.value().is_empty()) {
@@ -47,6 +51,7 @@ impl ErrorDecl {
         Some(Self {
             head,
             code,
+            written_code,
             message: message.as_ref().map(LitStr::value).unwrap_or_default(),
             data,
         })

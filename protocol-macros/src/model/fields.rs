@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
 
-use crate::names::{plain, wire_name};
+use crate::names::{member_name, plain};
 use crate::report::Report;
 use crate::syntax::{Attributes, Piece, Takes, Type, is_punct, split, stream};
 
@@ -92,7 +92,7 @@ fn field(piece: Piece, report: &mut Report) -> Option<Field> {
             let ty = Type::broken(crate::report::compile_error(mark, message));
             return Some(Field {
                 attributes: piece.attributes,
-                wire: wire_name(&name),
+                wire: member_name(&name),
                 name,
                 kind: FieldKind::Typed(ty),
             });
@@ -109,7 +109,7 @@ fn field(piece: Piece, report: &mut Report) -> Option<Field> {
         None => FieldKind::Typed(Type::parse(ty, &name)),
     };
     let attributes = piece.attributes.restrict(Takes::RenameAndDefault, report);
-    let wire = attributes.rename.as_ref().map_or_else(|| wire_name(&name), LitStr::value);
+    let wire = attributes.rename.as_ref().map_or_else(|| member_name(&name), LitStr::value);
     let field = Field { attributes, name, wire, kind };
     if let (Some(default), None) = (&field.attributes.default, field.optional()) {
         report.error(

@@ -107,8 +107,8 @@ impl Header {
                     caller: syn::parse2(stream(caller)).ok(),
                 }
             }
-            ("error", code) => {
-                Kind::Error { code: syn::parse2(stream(code)).ok(), has_data: false }
+            (kind @ ("error" | "error_with_data"), code) => {
+                Kind::Error { code: syn::parse2(stream(code)).ok(), has_data: kind != "error" }
             }
             ("declared", _) => Kind::Type,
             _ => Kind::Unlisted,
@@ -127,6 +127,7 @@ impl ToTokens for Header {
             Kind::Method { method, layer, caller, .. } => {
                 quote!(notification #name #method #layer #caller)
             }
+            Kind::Error { code, has_data: true } => quote!(error_with_data #name #code),
             Kind::Error { code, .. } => quote!(error #name #code),
             Kind::Type => quote!(declared #name),
             Kind::Unlisted => quote!(unlisted #name),

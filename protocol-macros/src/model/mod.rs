@@ -6,9 +6,9 @@ mod error;
 mod fields;
 mod graph;
 mod header;
+mod listed_modules;
 mod method;
 mod object;
-mod pattern;
 mod protocol;
 mod string_enum;
 

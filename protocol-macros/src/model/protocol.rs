@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::{ToTokens, format_ident, quote};
 use syn::LitStr;
 
 use super::header::{Header, Kind};
-use crate::names::{error_variant, function_name, wire_name};
+use super::listed_modules;
+use crate::names::{error_variant, function_name, plain, wire_name};
 use crate::report::{Report, list, nearest, suggest};
 use crate::syntax::{Attributes, Keys, Piece, Takes, Value, flatten, is_punct, split, stream};
 
@@ -15,6 +16,9 @@ const SERVER: &str = "server";
 
 pub struct Protocol {
     pub attributes: Attributes,
+    /// The names of the generated `Protocol` and `AnyError`, which give way if a line has taken them.
+    pub marker: Ident,
+    pub any_error: Ident,
     pub name: Option<TokenStream>,
     pub version: Option<TokenStream>,
     pub numeric_ids: Option<bool>,
@@ -33,6 +37,8 @@ pub struct Protocol {
 pub struct Catalog {
     pub attributes: Attributes,
     pub name: Ident,
+    /// The name of its enum. That is `name`, unless a line has taken it.
+    pub enum_name: Ident,
     pub holds: Holds,
     /// The clients among its callers, as they were written.
     pub client_callers: Vec<Ident>,
@@ -86,24 +92,35 @@ impl Catalog {
 }
 
 impl Protocol {
-    /// The modules that `protocol! { input }` lists. [`Self::parse`] reports any mistakes.
-    pub fn modules(input: TokenStream) -> Vec<syn::Path> {
-        let report = &mut Report::default();
-        modules(&mut keys(input, report), report)
+    /// The modules that `protocol! { input }` lists.
+    pub fn modules(input: TokenStream, report: &mut Report) -> Vec<syn::Path> {
+        // `parse` reports the mistakes among the other keys.
+        let Some(value) = keys(input, &mut Report::default()).take("modules") else {
+            return Vec::new();
+        };
+        listed_modules::existing(modules(&value, report), value.key.span(), report)
     }
 
-    /// `input` is the user's keys in one group, then a group of headers for each module.
+    /// `input` is the user's keys in one group, the modules in another, and then a group of
+    /// headers for each module.
     pub fn parse(input: TokenStream, report: &mut Report) -> Self {
         let mut groups = flatten(input).into_iter().map(|token| match token {
             TokenTree::Group(group) => group.stream(),
             _ => TokenStream::new(),
         });
         let mut keys = keys(groups.next().unwrap_or_default(), report);
-        let modules = modules(&mut keys, report);
+        keys.require("modules = [some_module]", report);
+        let modules = split(groups.next().unwrap_or_default(), None, report);
+        let modules: Vec<_> = modules
+            .iter()
+            .filter_map(|it| module(&it.tokens, stream(&it.tokens), report))
+            .collect();
         let written = keys.require("catalogs = { Server = [client] }", report);
         let catalogs = written.as_ref().map(|value| catalogs(value, report)).unwrap_or_default();
         let mut protocol = Self {
             attributes: std::mem::take(&mut keys.attributes).restrict(Takes::DocsOnly, report),
+            marker: Ident::new("Protocol", Span::call_site()),
+            any_error: Ident::new("AnyError", Span::call_site()),
             name: keys.take("name").and_then(|value| expression(&value, report)),
             version: keys.take("version").and_then(|value| version(&value, report)),
             numeric_ids: keys.take("ids").and_then(|value| numeric_ids(&value, report)),
@@ -127,11 +144,35 @@ impl Protocol {
                 .iter()
                 .filter_map(|it| Header::read(stream(&it.tokens)))
             {
+                if module.is_ident("self") {
+                    protocol.give_way_to(&header, report);
+                }
                 lines.add(&mut protocol, module, header, report);
             }
         }
         protocol.methods.sort_by_key(|listed| listed.method.value());
         protocol
+    }
+
+    /// Reports a line of the protocol's own module that has the name of something generated here,
+    /// and renames that, so that the compiler has nothing to add.
+    fn give_way_to(&mut self, header: &Header, report: &mut Report) {
+        let taken = header.names(&|_| false);
+        let catalogs = self.catalogs.iter_mut().map(|catalog| &mut catalog.enum_name);
+        for generated in catalogs.chain([&mut self.marker, &mut self.any_error]) {
+            if taken.contains(&plain(generated)) {
+                let advice = match header.kind {
+                    Kind::Method { .. } => "add `name = OtherName` to this line",
+                    _ => "rename this one",
+                };
+                let line = header.describe();
+                let message = format!(
+                    "{line} needs the Rust name `{generated}`, which `protocol!` defines in this module; {advice}"
+                );
+                report.error(&header.name, message);
+                *generated = format_ident!("__{}", plain(generated));
+            }
+        }
     }
 
     pub fn role(&self, holds: &Holds) -> Option<&Catalog> {
@@ -256,14 +297,10 @@ fn keys(input: TokenStream, report: &mut Report) -> Keys {
     Keys::parse("protocol!", input, &known, report)
 }
 
-fn modules(keys: &mut Keys, report: &mut Report) -> Vec<syn::Path> {
+fn modules(value: &Value, report: &mut Report) -> Vec<syn::Path> {
     let mut modules: Vec<syn::Path> = Vec::new();
     let text = |path: &syn::Path| path.to_token_stream().to_string();
-    for piece in keys
-        .require("modules = [some_module]", report)
-        .map(|it| it.list(report))
-        .unwrap_or_default()
-    {
+    for piece in value.list(report) {
         match module(&piece.tokens, stream(&piece.tokens), report) {
             Some(path) if modules.iter().any(|other| text(other) == text(&path)) => {
                 report.error(path, "this module is listed twice; remove one");
@@ -367,6 +404,7 @@ fn catalog(piece: Piece, report: &mut Report) -> Option<Catalog> {
         }
         return Some(Catalog {
             attributes,
+            enum_name: name.clone(),
             name,
             holds: Holds::Notifications,
             client_callers: Vec::new(),
@@ -392,7 +430,7 @@ fn catalog(piece: Piece, report: &mut Report) -> Option<Catalog> {
         Some(_) => Holds::ServerCalls,
         None => Holds::ClientCalls(callers.iter().map(Ident::to_string).collect()),
     };
-    Some(Catalog { attributes, name, holds, client_callers: callers })
+    Some(Catalog { attributes, enum_name: name.clone(), name, holds, client_callers: callers })
 }
 
 /// The catalog that a server decodes with: of those with every client caller, `Server` or the last.

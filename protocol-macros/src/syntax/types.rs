@@ -146,7 +146,7 @@ fn count(tokens: &[TokenTree], c: char) -> usize {
     tokens.iter().filter(|token| is_punct(token, c)).count()
 }
 
-fn mentions(tokens: &[TokenTree], name: &Ident) -> bool {
+pub fn mentions(tokens: &[TokenTree], name: &Ident) -> bool {
     tokens.iter().any(|token| match token {
         TokenTree::Ident(ident) => ident == name,
         TokenTree::Group(group) => mentions(&flatten(group.stream()), name),

@@ -222,8 +222,13 @@ impl<K: Caller> Endpoint<K::Protocol> for ClientEnd<K> {
         )
     }
 
-    fn notification(&self, notification: <K::Protocol as Protocol>::Notification, bytes: usize) {
+    fn notification(
+        &self,
+        notification: <K::Protocol as Protocol>::Notification,
+        bytes: usize,
+    ) -> Option<BoxFuture<'static, ()>> {
         self.inbox.push(self.number, Ok(notification), bytes);
+        None
     }
 
     fn malformed(&self, frame: MalformedFrame) {

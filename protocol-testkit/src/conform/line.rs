@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
-use moltzap_protocol::rpc::{Catalog, Frame, MethodInfo};
+use moltzap_protocol::rpc::{Catalog, Frame, MalformedFrame, MethodInfo};
 use moltzap_protocol::{decode_client_inbound, decode_server_inbound};
 use moltzap_protocol_net::__private::{Dialer, Message, Socket};
 use moltzap_protocol_net::Settings;
@@ -81,7 +81,10 @@ impl Line {
             match message {
                 Some(Ok(Message::Text(text))) => return self.checked(&text).map(Some),
                 Some(Ok(Message::Binary(bytes))) => {
-                    return self.checked(&String::from_utf8_lossy(&bytes)).map(Some);
+                    let text = MalformedFrame::check_utf8(&bytes);
+                    return self
+                        .checked(text.map_err(|it| Departure::new("a valid frame", it))?)
+                        .map(Some);
                 }
                 Some(Ok(Message::Close(frame))) => {
                     return Err(Departure::new(

@@ -4,11 +4,14 @@ use std::fmt::{self, Display};
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::Check;
 use crate::server::capture::masked;
+
+const SUITE: &str = "conform";
 
 /// A line of a story is cut after so many characters.
 const LONGEST_LINE: usize = 700;
@@ -160,37 +163,27 @@ impl Report {
         format!("{report:#}\n")
     }
 
-    /// A JUnit XML report.
+    /// A JUnit XML report. The suite's name is always the same, so that CI can follow its history.
     pub fn to_junit(&self) -> String {
-        let case = |CheckResult { check, outcome, time }: &CheckResult| {
-            let body = match outcome {
-                Outcome::Passed => String::new(),
-                Outcome::Skipped => "<skipped/>".to_owned(),
-                Outcome::Failed(it) => format!(
-                    "<failure message=\"{}\">{}</failure>",
-                    xml(check.about),
-                    xml(&it.to_string())
-                ),
+        let mut suite = TestSuite::new(SUITE);
+        suite.add_property(("seed", self.seed.to_string().as_str()));
+        for CheckResult { check, outcome, time } in &self.results {
+            let status = match outcome {
+                Outcome::Passed => TestCaseStatus::success(),
+                Outcome::Skipped => TestCaseStatus::skipped(),
+                Outcome::Failed(departure) => {
+                    let mut failure = TestCaseStatus::non_success(NonSuccessKind::Failure);
+                    failure.set_message(check.about).set_description(departure.to_string());
+                    failure
+                }
             };
-            format!(
-                "  <testcase classname=\"conform\" name=\"{}\" time=\"{:.3}\">{body}</testcase>\n",
-                check.name,
-                time.as_secs_f64()
-            )
-        };
-        format!(
-            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuite name=\"conform, seed {}\" tests=\"{}\" failures=\"{}\" skipped=\"{}\">\n{}</testsuite>\n",
-            self.seed,
-            self.results.len(),
-            self.count("failed"),
-            self.count("skipped"),
-            String::from_iter(self.results.iter().map(case)),
-        )
+            let mut case = TestCase::new(check.name, status);
+            case.set_classname(SUITE).set_time(*time);
+            suite.add_test_case(case);
+        }
+        let mut report = quick_junit::Report::new(SUITE);
+        report.add_test_suite(suite).to_string().expect("writing to a string cannot fail")
     }
-}
-
-fn xml(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
 impl Display for Report {

@@ -3,9 +3,9 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use moltzap_protocol::__private::{matching, portable_pattern};
+use moltzap_protocol::__private::matching;
 use moltzap_protocol::wire::{Format, Member, Shape, Uuid};
-use regex_lite::Regex;
+use moltzap_protocol_pattern::Pattern;
 use serde_json::{Map, Value, json};
 
 use super::tape::Tape;
@@ -44,10 +44,9 @@ pub(super) fn under(path: &str, key: &str) -> String {
 }
 
 pub(super) fn matches(pattern: &'static str, text: &str) -> bool {
-    thread_local!(static COMPILED: RefCell<HashMap<&'static str, Option<Regex>>> = RefCell::default());
+    thread_local!(static COMPILED: RefCell<HashMap<&'static str, Option<Pattern>>> = RefCell::default());
     COMPILED.with_borrow_mut(|compiled| {
-        let regex =
-            compiled.entry(pattern).or_insert_with(|| Regex::new(&portable_pattern(pattern)).ok());
+        let regex = compiled.entry(pattern).or_insert_with(|| Pattern::new(pattern).ok());
         regex.as_ref().is_some_and(|regex| regex.is_match(text))
     })
 }

@@ -19,8 +19,16 @@ pub(super) struct Recorder(Mutex<Option<io::Result<File>>>);
 
 impl Recorder {
     pub(super) fn create(path: &Path) -> io::Result<Self> {
-        let file =
-            File::create(path).map_err(explained(format!("cannot write {}", path.display())))?;
+        let mut options = File::options();
+        // A capture holds what users said to each other.
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let file = options
+            .write(true)
+            .create(true)
+            .truncate(true)
+            .open(path)
+            .map_err(explained(format!("cannot write {}", path.display())))?;
         Ok(Self(Mutex::new(Some(Ok(file)))))
     }
 

@@ -26,7 +26,7 @@ use std::time::Duration;
 
 use moltzap_protocol::catalog::Protocol;
 use moltzap_protocol::model::Config;
-use moltzap_protocol_net::{Server, Settings};
+use moltzap_protocol_net::{Origins, Server, Settings};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
@@ -42,6 +42,8 @@ pub struct Options {
     pub config: Config,
     /// The limits of its connections.
     pub settings: Settings,
+    /// The sites whose pages may use it, besides those on loopback.
+    pub origins: Origins,
     /// The file in which it records each frame, with secrets masked, in the form that `check` reads.
     pub capture: Option<PathBuf>,
 }
@@ -57,6 +59,7 @@ impl Default for Options {
             listen: (Ipv4Addr::LOCALHOST, 0).into(),
             config: Config::default(),
             settings,
+            origins: Origins::default(),
             capture: None,
         }
     }
@@ -85,8 +88,10 @@ impl ReferenceServer {
         // Only now, so that a server that cannot start leaves an earlier capture alone.
         let recorder = options.capture.as_deref().map(capture::Recorder::create).transpose()?;
         let hub = Hub::new(options.config, recorder, options.settings.max_handlers);
-        let server = Server::with_dispatch(hub.clone(), Hub::call).with_settings(options.settings);
-        let router = routes::router(server.clone(), address);
+        let server = Server::with_dispatch(hub.clone(), Hub::call)
+            .with_settings(options.settings)
+            .with_origins(options.origins.clone());
+        let router = routes::router(server.clone(), address, options.origins);
 
         let mut tasks = JoinSet::new();
         tasks.spawn(hub.keep_time());

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::rejection::BytesRejection;
-use axum::extract::{DefaultBodyLimit, State};
+use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
@@ -13,8 +13,8 @@ use moltzap_protocol::catalog::Protocol;
 use moltzap_protocol::layers::identity::UserId;
 use moltzap_protocol::model::{Admitted, Credentials, Refusal};
 use moltzap_protocol::wire::{Invalid, JsonObject, RawJson, Wire};
-use moltzap_protocol_net::Server;
 use moltzap_protocol_net::moltzap::{CLAIM_PATH, REGISTER_PATH};
+use moltzap_protocol_net::{Origins, Server};
 use serde_json::{Value, json};
 
 use super::hub::{Hub, given};
@@ -25,7 +25,17 @@ const LARGEST_BODY: usize = 1 << 16;
 type Shared = State<(Hub, SocketAddr)>;
 type Body = Result<Bytes, BytesRejection>;
 
-pub(super) fn router(server: Server<Protocol, Hub>, address: SocketAddr) -> Router {
+pub(super) fn router(
+    server: Server<Protocol, Hub>,
+    address: SocketAddr,
+    origins: Origins,
+) -> Router {
+    // A page can post a form to any address, so the plain routes need the check too.
+    let check_origin = move |request: Request| {
+        let refusal =
+            origins.check(request.headers()).map_err(|it| Answer::error(StatusCode::FORBIDDEN, it));
+        std::future::ready(refusal.map(|()| request))
+    };
     Router::new()
         .route("/ws", server.route())
         .route("/health", get(health))
@@ -35,6 +45,7 @@ pub(super) fn router(server: Server<Protocol, Hub>, address: SocketAddr) -> Rout
         .fallback(not_found)
         .method_not_allowed_fallback(not_found)
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
+        .layer(axum::middleware::map_request(check_origin))
         .with_state((server.host().clone(), address))
 }
 

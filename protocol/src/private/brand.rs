@@ -4,9 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
-use regex_lite::Regex;
-
-use crate::wire::value::{Scalar, pattern};
+use crate::wire::value::Scalar;
 use crate::wire::{DateTime, Float, Invalid, Reader, Shape, Text, Uri, Wire, Writer};
 
 pub trait Brand: Sized {
@@ -127,12 +125,12 @@ impl<B: Brand> fmt::Debug for Checked<B> {
 #[derive(Debug)]
 pub struct Pattern {
     source: &'static str,
-    regex: OnceLock<Option<Regex>>,
+    compiled: OnceLock<moltzap_protocol_pattern::Pattern>,
 }
 
 impl Pattern {
     pub const fn new(source: &'static str) -> Self {
-        Self { source, regex: OnceLock::new() }
+        Self { source, compiled: OnceLock::new() }
     }
 }
 
@@ -143,10 +141,14 @@ impl Pattern {
 )]
 pub trait Patterned: AsRef<str> {
     fn matches(&self, pattern: &Pattern) -> Result<(), Invalid> {
-        match pattern.regex.get_or_init(|| pattern::compile(pattern.source)) {
-            Some(regex) if regex.is_match(self.as_ref()) => Ok(()),
-            _ => Err(Invalid::of_string(format!("a match of {}", pattern.source), self.as_ref())),
+        let compile = || {
+            moltzap_protocol_pattern::Pattern::new(pattern.source)
+                .expect("`brand!` has compiled this pattern with the same code")
+        };
+        if pattern.compiled.get_or_init(compile).is_match(self.as_ref()) {
+            return Ok(());
         }
+        Err(Invalid::of_string(format!("a match of {}", pattern.source), self.as_ref()))
     }
 }
 

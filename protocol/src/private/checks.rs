@@ -2,7 +2,7 @@
 
 use super::message::Piece::{Number, Text};
 use super::message::fail;
-use crate::rpc::{CatalogInfo, ErrorInfo, ProtocolInfo};
+use crate::rpc::{CatalogInfo, ErrorInfo, ProtocolInfo, RpcError};
 use crate::wire::layer::same;
 use crate::wire::shape::Outline;
 use crate::wire::{LayerInfo, MAX_SAFE_INTEGER, Shape};
@@ -143,6 +143,18 @@ pub const fn error(layer: &LayerInfo, listed: &[&ErrorInfo], index: usize) {
             Text("` already stands for code "),
             Number(error.code as i128),
             Text(" in this list; a receiver tells errors apart by code, so list only one"),
+        ]);
+    }
+}
+
+/// A receiver picks an error by its code, so no declared one may have the code of our own refusal.
+#[track_caller]
+pub const fn code(code: i32) {
+    if code == RpcError::OVERLOADED {
+        fail(&[
+            Text("the code "),
+            Number(code as i128),
+            Text(" is what a busy peer answers with, so it cannot be declared; choose another"),
         ]);
     }
 }

@@ -8,17 +8,17 @@ macro_rules! __citizen {
         impl<$($generics)*> $crate::__private::serde::Serialize for $type {
             fn serialize<__S: $crate::__private::serde::Serializer>(
                 &self,
-                serializer: __S,
+                __serializer: __S,
             ) -> $crate::__private::Result<__S::Ok, __S::Error> {
-                $crate::__private::serialize(self, serializer)
+                $crate::__private::serialize(self, __serializer)
             }
         }
 
         impl<'de, $($generics)*> $crate::__private::serde::Deserialize<'de> for $type {
             fn deserialize<__D: $crate::__private::serde::Deserializer<'de>>(
-                deserializer: __D,
+                __deserializer: __D,
             ) -> $crate::__private::Result<Self, __D::Error> {
-                $crate::__private::deserialize(deserializer)
+                $crate::__private::deserialize(__deserializer)
             }
         }
 
@@ -36,9 +36,9 @@ macro_rules! __citizen {
             }
 
             fn json_schema(
-                generator: &mut $crate::__private::schemars::SchemaGenerator,
+                __generator: &mut $crate::__private::schemars::SchemaGenerator,
             ) -> $crate::__private::schemars::Schema {
-                $crate::__private::json_schema::<Self>(generator)
+                $crate::__private::json_schema::<Self>(__generator)
             }
         }
     };
@@ -53,9 +53,9 @@ macro_rules! __parsable {
             type Err = $crate::__private::Invalid;
 
             fn from_str(
-                text: &$crate::__private::str,
+                __text: &$crate::__private::str,
             ) -> $crate::__private::Result<Self, $crate::__private::Invalid> {
-                ($parse)(text)
+                ($parse)(__text)
             }
         }
 
@@ -63,9 +63,9 @@ macro_rules! __parsable {
             type Error = $crate::__private::Invalid;
 
             fn try_from(
-                text: &$crate::__private::str,
+                __text: &$crate::__private::str,
             ) -> $crate::__private::Result<Self, $crate::__private::Invalid> {
-                text.parse()
+                __text.parse()
             }
         }
     };
@@ -76,23 +76,26 @@ macro_rules! __parsable {
 #[macro_export]
 macro_rules! __declared_error {
     ($name:ident, $info:expr) => {
-        impl $name {
-            /// The error with its default message and no data.
-            #[must_use]
-            pub fn new() -> Self {
-                let info = <Self as $crate::__private::DeclaredError>::INFO;
-                Self($crate::__private::RpcError::new(info.code, info.message))
-            }
+        const _: () = {
+            use $crate::__private::parameter as message;
+            impl $name {
+                /// The error with its default message and no data.
+                #[must_use]
+                pub fn new() -> Self {
+                    let __info = <Self as $crate::__private::DeclaredError>::INFO;
+                    Self($crate::__private::RpcError::new(__info.code, __info.message))
+                }
 
-            /// Replaces the default message.
-            #[must_use]
-            pub fn with_message(
-                self,
-                message: impl ::core::convert::Into<$crate::__private::String>,
-            ) -> Self {
-                Self(self.0.with_message(message))
+                /// Replaces the default message.
+                #[must_use]
+                pub fn with_message(
+                    self,
+                    message: impl ::core::convert::Into<$crate::__private::String>,
+                ) -> Self {
+                    Self(self.0.with_message(message))
+                }
             }
-        }
+        };
 
         #[diagnostic::do_not_recommend]
         impl $crate::__private::DeclaredError for $name {
@@ -106,8 +109,8 @@ macro_rules! __declared_error {
                 self.0
             }
 
-            fn wrap(error: $crate::__private::RpcError, _: $crate::__private::Seal) -> Self {
-                Self(error)
+            fn wrap(__error: $crate::__private::RpcError, _: $crate::__private::Seal) -> Self {
+                Self(__error)
             }
         }
 
@@ -126,8 +129,8 @@ macro_rules! __declared_error {
         }
 
         impl ::core::convert::From<$name> for $crate::__private::RpcError {
-            fn from(error: $name) -> Self {
-                error.0
+            fn from(__error: $name) -> Self {
+                __error.0
             }
         }
 
@@ -141,8 +144,8 @@ macro_rules! __declared_error {
 macro_rules! __error_traits {
     ($name:ident, $holder:ident) => {
         impl ::core::fmt::Display for $name {
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Display::fmt($crate::__private::$holder::as_wire(self), f)
+            fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt($crate::__private::$holder::as_wire(self), __f)
             }
         }
 
@@ -157,8 +160,8 @@ macro_rules! __error_traits {
 macro_rules! __error_union {
     ($name:ident) => {
         impl ::core::fmt::Debug for $name {
-            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                $crate::__private::debug_errors(self, f)
+            fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                $crate::__private::debug_errors(self, __f)
             }
         }
 
@@ -169,15 +172,15 @@ macro_rules! __error_union {
         }
 
         impl ::core::cmp::PartialEq for $name {
-            fn eq(&self, other: &Self) -> $crate::__private::bool {
+            fn eq(&self, __other: &Self) -> $crate::__private::bool {
                 $crate::__private::Errors::as_wire(self)
-                    == $crate::__private::Errors::as_wire(other)
+                    == $crate::__private::Errors::as_wire(__other)
             }
         }
 
         impl ::core::convert::From<$name> for $crate::__private::RpcError {
-            fn from(error: $name) -> Self {
-                $crate::__private::Errors::into_wire(error)
+            fn from(__error: $name) -> Self {
+                $crate::__private::Errors::into_wire(__error)
             }
         }
 

@@ -30,7 +30,6 @@ pub use crate::wire::json::members::{Members, choice, choice_index, required};
 pub use crate::wire::json::union::{KeyedArm, TaggedArm, find_keyed_arm, read_tagged};
 pub use crate::wire::layer::{Graph, Primitive};
 pub use crate::wire::value::Scalar;
-pub use crate::wire::value::pattern::portable_pattern;
 pub use crate::wire::{
     Float, Invalid, Layer, LayerInfo, MapKey, MayUse, RawJson, Reader, Shape, Wire, Writer,
 };
@@ -74,6 +73,10 @@ pub const fn data_of<E: HasData>() -> &'static Shape {
     <E::Data as Wire>::SHAPE
 }
 
+pub const fn with_data_of<E: HasData>(info: ErrorInfo) -> ErrorInfo {
+    info.with_data::<E::Data>()
+}
+
 pub const fn layer_of<M: Method>() -> &'static LayerInfo {
     M::Layer::INFO
 }
@@ -95,6 +98,9 @@ pub fn read_member<M: Method, K: Has<M>>(reader: &mut Reader<'_>) -> Result<K, I
 pub fn write_params<M: Method>(params: &M::Params, writer: &mut Writer) {
     Wire::write(params, writer);
 }
+
+/// Imported under the name of a parameter, this hides any constant of that name.
+pub const fn parameter() {}
 
 pub fn write_str(text: &str, writer: &mut Writer) {
     writer.string(text);

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use super::{ErrorInfo, Errors, Method, MethodInfo};
-use crate::wire::{Invalid, RawJson, Reader, Shape, Writer};
+use crate::wire::{DEFAULT_DEPTH, Invalid, RawJson, Reader, Shape, Writer};
 
 /// A closed enum with a variant per method, each holding that method's params.
 /// [`protocol!`](crate::protocol!) generates these.
@@ -28,6 +28,13 @@ pub trait Catalog: Debug + Clone + PartialEq + Send + Sync + 'static {
     fn from_parts(method: &str, params: &RawJson) -> Option<Result<Self, Invalid>> {
         Self::INFO.find(method)?;
         params.read_with(|reader| Self::read(method, reader).transpose()).transpose()
+    }
+
+    /// As [`Self::from_parts`], for params that are JSON text.
+    fn from_json(method: &str, params: &str) -> Option<Result<Self, Invalid>> {
+        Self::INFO.find(method)?;
+        let mut reader = Reader::new(params, DEFAULT_DEPTH);
+        reader.document(|reader| Self::read(method, reader).transpose()).transpose()
     }
 
     #[doc(hidden)]
@@ -200,6 +207,24 @@ impl ProtocolInfo {
         let mut errors = self.base.map(Self::errors).unwrap_or_default();
         errors.extend(self.errors);
         errors
+    }
+
+    /// The errors that it declares, and those that its methods list. One may come several times.
+    pub fn all_errors(&self) -> impl Iterator<Item = &'static ErrorInfo> {
+        let listed = self.methods().into_iter().flat_map(|method| method.errors);
+        self.errors().into_iter().chain(listed.copied())
+    }
+
+    /// `fault`, which was found in untyped JSON at one of `paths`, without keys that may be secrets.
+    pub(crate) fn conceal_keys(&self, fault: Invalid, paths: &[&str]) -> Invalid {
+        let concealed =
+            paths.iter().fold(fault.clone(), |fault, path| fault.without_keys_below(path));
+        let may_be_secret = || {
+            let results = self.methods().into_iter().filter_map(|method| method.result);
+            let data = self.all_errors().filter_map(|error| error.data);
+            Shape::any_holds_secret_keys(results.chain(data).collect())
+        };
+        if concealed != fault && may_be_secret() { concealed } else { fault }
     }
 
     /// The shapes of its declared types, other than the generic ones.

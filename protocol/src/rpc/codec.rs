@@ -152,13 +152,14 @@ impl<P: Protocol> Codec<P> {
         &self,
         text: &str,
     ) -> Result<Frame<C, P::Notification>, MalformedFrame> {
-        decode(text, Rules { limits: self.limits, numeric_ids: P::INFO.numeric_ids })
+        decode(text, Rules { limits: self.limits, protocol: P::INFO })
     }
 
     /// Decodes a `result` without its frame, under the limits that it would have in one.
     pub fn decode_result(&self, text: &str) -> Result<RawJson, Invalid> {
         self.limits.check_size(text)?;
-        Reader::new(text, self.limits.max_depth.saturating_sub(1)).document(RawJson::read)
+        let mut reader = Reader::new(text, self.limits.max_depth.saturating_sub(1));
+        reader.document(RawJson::read).map_err(|fault| P::INFO.conceal_keys(fault, &[""]))
     }
 
     /// Encodes a frame of any kind.

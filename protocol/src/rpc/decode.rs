@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 
 use super::{Catalog, Failure, Frame, Limits, MalformedFrame, MalformedKind as Kind};
-use super::{Request, RequestId, RpcError, Success};
+use super::{ProtocolInfo, Request, RequestId, RpcError, Success};
 use crate::wire::invalid::{Cause, quote};
 use crate::wire::json::Mark;
 use crate::wire::json::members::{Members, required};
@@ -15,7 +15,7 @@ use crate::wire::{Invalid, RawJson, Reader, Wire};
 #[derive(Clone, Copy)]
 pub(super) struct Rules {
     pub(super) limits: Limits,
-    pub(super) numeric_ids: bool,
+    pub(super) protocol: &'static ProtocolInfo,
 }
 
 type Fault = (Kind, Invalid);
@@ -28,7 +28,7 @@ pub(super) fn decode<C: Catalog, N: Catalog>(
         .limits
         .check_size(text)
         .map_err(|fault| MalformedFrame::new(Kind::TooLarge, fault, None, None))?;
-    read_frame(text, rules, Pace::OnePass).or_else(|_| diagnose(text, rules))
+    read_frame(text, rules, Pace::OnePass).or_else(|(_, first)| diagnose(text, rules, first))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,13 +37,17 @@ enum Pace {
     EnvelopeFirst,
 }
 
+/// `first` is the fault at which the one pass stopped.
 #[cold]
 fn diagnose<C: Catalog, N: Catalog>(
     text: &str,
     rules: Rules,
+    first: Invalid,
 ) -> Result<Frame<C, N>, MalformedFrame> {
     let syntax = Reader::new(text, rules.limits.max_depth()).document(Reader::skip);
     syntax
+        // If the one pass met the same fault, it also knows the path.
+        .map_err(|fault| if first.message() == fault.message() { first } else { fault })
         .map_err(|fault| match fault.cause() {
             Cause::Depth => (Kind::TooDeep, fault),
             _ => (Kind::NotJson, fault),
@@ -51,6 +55,7 @@ fn diagnose<C: Catalog, N: Catalog>(
         .and_then(|()| read_frame(text, rules, Pace::EnvelopeFirst))
         .map_err(|(kind, fault)| {
             let (id, method) = salvage(text, rules);
+            let fault = rules.protocol.conceal_keys(fault, &["/result", "/error/data"]);
             MalformedFrame::new(kind, fault, id, method)
         })
 }
@@ -81,7 +86,9 @@ fn read_frame<C: Catalog, N: Catalog>(
                 members.literal(reader, &mut version, "jsonrpc", ("2.0", "\"2.0\""))?;
             }
             if members.at(reader, 1, "\"id\":") {
-                members.fill(reader, &mut id, "id", |it| RequestId::read(it, rules.numeric_ids))?;
+                members.fill(reader, &mut id, "id", |it| {
+                    RequestId::read(it, rules.protocol.numeric_ids)
+                })?;
             }
             if members.at(reader, 2, "\"method\":") {
                 members.fill(reader, &mut method, "method", Reader::string)?;
@@ -208,7 +215,7 @@ fn salvage(text: &str, rules: Rules) -> (Option<RequestId>, Option<String>) {
             let key = reader.key()?;
             let value = reader.mark();
             match &*key {
-                "id" => once(&mut id, RequestId::read(reader, rules.numeric_ids)),
+                "id" => once(&mut id, RequestId::read(reader, rules.protocol.numeric_ids)),
                 "method" => once(&mut method, String::read(reader)),
                 _ => {}
             }

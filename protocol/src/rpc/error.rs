@@ -28,6 +28,9 @@ impl RpcError {
     pub const INVALID_PARAMS: i32 = -32602;
     /// The receiver failed.
     pub const INTERNAL_ERROR: i32 = -32603;
+    /// The receiver did not take the call, because it is too busy or is shutting down. No protocol
+    /// can declare this code.
+    pub const OVERLOADED: i32 = -32098;
 
     /// An error with no data.
     pub fn new(code: i32, message: impl Into<String>) -> Self {
@@ -136,6 +139,7 @@ pub struct ErrorInfo {
     /// The shape of its data, if it declares any.
     pub data: Option<&'static Shape>,
     pub(crate) docs: &'static str,
+    check_data: fn(&RawJson) -> Result<(), Invalid>,
 }
 
 impl ErrorInfo {
@@ -143,10 +147,19 @@ impl ErrorInfo {
     pub const fn new(
         (name, code, message): (&'static str, i32, &'static str),
         layer: &'static LayerInfo,
-        data: Option<&'static Shape>,
         docs: &'static str,
     ) -> Self {
-        Self { name, code, message, layer, data, docs }
+        Self { name, code, message, layer, data: None, docs, check_data: |_| Ok(()) }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_data<T: Wire>(self) -> Self {
+        Self { data: Some(T::SHAPE), check_data: |data| data.parse::<T>().map(drop), ..self }
+    }
+
+    /// Checks `data` against this error's type, for a caller that knows only its code.
+    pub fn check_data(&self, data: &RawJson) -> Result<(), Invalid> {
+        (self.check_data)(data)
     }
 }
 

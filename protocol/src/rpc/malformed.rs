@@ -45,6 +45,16 @@ impl MalformedFrame {
         Self(Box::new(Details { kind, fault, id, method }))
     }
 
+    /// `bytes` as a frame's text. Broken bytes are never repaired, since that would change what the
+    /// sender said.
+    pub fn check_utf8(bytes: &[u8]) -> Result<&str, Self> {
+        str::from_utf8(bytes).map_err(|error| {
+            let at = error.valid_up_to();
+            let fault = Invalid::new("UTF-8", format!("the byte {:#04X} at byte {at}", bytes[at]));
+            Self::new(MalformedKind::NotJson, fault, None, None)
+        })
+    }
+
     /// How far the frame got.
     pub fn kind(&self) -> MalformedKind {
         self.0.kind

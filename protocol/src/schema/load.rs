@@ -7,24 +7,15 @@ use serde_json::{Map, Value};
 use super::bundle::{Bundle, BundleError, ErrorEntry, FORMAT, LayerEntry, MethodEntry, referent};
 use super::draft07::{Holds, holds};
 use crate::rpc::Side;
-use crate::wire::invalid::{Cause, pointer_segment, quote};
-use crate::wire::{JsonValue, Wire};
+use crate::wire::JsonValue;
+use crate::wire::invalid::{pointer_segment, quote};
 
 type Loaded<T> = Result<T, BundleError>;
 type Definitions<'a> = BTreeMap<&'a str, &'a Value>;
 
 /// Parses a file as people save it. Unlike serde_json, our reader refuses duplicate keys.
 pub(super) fn json(text: &str) -> Loaded<Value> {
-    let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    JsonValue::from_json(text).map(Value::from).map_err(|fault| {
-        let line = match serde_json::from_str::<serde::de::IgnoredAny>(text) {
-            Err(error) if fault.cause() == Cause::Syntax => {
-                format!("not JSON, on line {}: ", error.line())
-            }
-            _ => String::new(),
-        };
-        BundleError::new(fault.path(), line + &fault.message())
-    })
+    super::file::parse::<JsonValue>(text).map(Value::from)
 }
 
 pub(super) fn bundle(document: Value) -> Loaded<Bundle> {

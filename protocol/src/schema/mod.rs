@@ -6,6 +6,7 @@ mod bundle;
 mod diff;
 pub(crate) mod draft07;
 mod export;
+mod file;
 pub(crate) mod interop;
 mod load;
 mod print;

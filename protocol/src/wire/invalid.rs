@@ -29,6 +29,8 @@ pub(crate) enum Cause {
     Quoted,
     /// `found` only describes the input.
     Described,
+    /// `found` names a key that stands twice.
+    Duplicate,
 }
 
 impl Invalid {
@@ -96,7 +98,8 @@ impl Invalid {
 
     #[cold]
     pub(crate) fn duplicate(key: &str) -> Self {
-        Self::new("each key once", format!("the duplicate key {}", quote(key))).under(key)
+        let found = format!("the duplicate key {}", quote(key));
+        Self::new("each key once", found).caused_by(Cause::Duplicate).under(key)
     }
 
     #[cold]
@@ -121,6 +124,18 @@ impl Invalid {
     pub(crate) fn redacted(mut self) -> Self {
         if self.0.cause == Cause::Quoted {
             self.0.found = "<redacted>".into();
+        }
+        self
+    }
+
+    /// Removes every key that lies within the value at `path`, if the error is in that value.
+    #[cold]
+    pub(crate) fn without_keys_below(mut self, path: &str) -> Self {
+        if self.0.path.strip_prefix(path).is_some_and(|rest| rest.starts_with('/')) {
+            self.0.path.truncate(path.len());
+            if self.0.cause == Cause::Duplicate {
+                self.0.found = "a duplicate key somewhere within".into();
+            }
         }
         self
     }

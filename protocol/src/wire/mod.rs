@@ -28,7 +28,8 @@ pub use layer::{Layer, LayerInfo, MayUse};
 pub use shape::{Arm, Choice, Format, Member, Named, Shape};
 pub use uuid::Uuid;
 pub use value::{
-    DateTime, Float, Int, Json, JsonObject, JsonValue, List, MapKey, Nullable, RawJson, Text, Uri,
+    DateTime, Float, Int, Json, JsonNumber, JsonObject, JsonValue, List, MapKey, Nullable, RawJson,
+    Text, Uri,
 };
 
 /// The largest integer that a JavaScript peer reads exactly, and so the largest on the wire.

@@ -1,6 +1,7 @@
 //! The one description of a wire type, as data.
 
 use std::any::TypeId;
+use std::collections::HashSet;
 
 use schemars::{Schema, SchemaGenerator};
 
@@ -149,6 +150,8 @@ pub struct Named {
     pub(crate) body: fn() -> &'static Shape,
     /// Tells declarations of one name apart. It is the same for all uses of a generic type.
     pub(crate) declaration: fn() -> TypeId,
+    /// Differs for each use of a generic type.
+    pub(crate) type_id: fn() -> TypeId,
     pub(crate) rust_name: fn() -> &'static str,
     pub(crate) subschema: fn(&mut SchemaGenerator) -> Schema,
 }
@@ -179,6 +182,7 @@ impl Named {
             arguments: &[],
             body,
             declaration: TypeId::of::<T>,
+            type_id: TypeId::of::<T>,
             rust_name: std::any::type_name::<T>,
             subschema: crate::schema::interop::subschema::<T>,
         }
@@ -213,6 +217,52 @@ impl Shape {
         checks::field(L::INFO, Repr::SHAPE);
         let outline = Repr::SHAPE.outline();
         Self::Named(Named::new::<T>(name, L::INFO, description, outline, || Repr::SHAPE))
+    }
+
+    /// The shape itself, or the body of the declared type that it names.
+    pub(crate) fn resolved(&'static self) -> &'static Self {
+        if let Self::Named(named) = self { named.body().resolved() } else { self }
+    }
+
+    /// Whether it is a secret brand, or a hand-written type that travels as one.
+    pub(crate) fn is_secret(&self) -> bool {
+        matches!(self, Self::Named(named) if named.secret || named.body().is_secret())
+    }
+
+    /// Whether it is a map whose keys are secrets.
+    pub(crate) fn has_secret_keys(&'static self) -> bool {
+        matches!(self.resolved(), Self::Map { key, .. } if key.is_secret())
+    }
+
+    /// Whether a value of one of `shapes` can hold a map whose keys are secrets.
+    pub(crate) fn any_holds_secret_keys(mut shapes: Vec<&'static Self>) -> bool {
+        let mut seen = HashSet::new();
+        while let Some(shape) = shapes.pop() {
+            match *shape {
+                Self::Map { key, .. } if key.is_secret() => return true,
+                Self::Map { value: inner, .. }
+                | Self::List { item: inner, .. }
+                | Self::Nullable(inner) => {
+                    shapes.push(inner);
+                }
+                Self::Object(members) => shapes.extend(members.iter().map(|member| member.shape)),
+                Self::Union(arms) => {
+                    shapes
+                        .extend(arms.iter().flat_map(|arm| arm.members).map(|member| member.shape));
+                }
+                Self::Named(ref named) => {
+                    shapes.extend(seen.insert((named.type_id)()).then(|| named.body()))
+                }
+                Self::Any
+                | Self::Bool
+                | Self::Int { .. }
+                | Self::Float { .. }
+                | Self::Text { .. }
+                | Self::Literal(_)
+                | Self::Enum(_) => {}
+            }
+        }
+        false
     }
 
     pub(crate) const fn text(min: usize, max: usize, format: Option<Format>) -> Self {

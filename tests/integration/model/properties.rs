@@ -292,7 +292,7 @@ fn a_new_method_stops_the_build_in_the_model_and_nowhere_else() {
         .unwrap();
     };
     _ = std::fs::remove_dir_all(scratch.join("grown"));
-    ["protocol", "protocol-macros"]
+    ["protocol", "protocol-macros", "protocol-pattern"]
         .iter()
         .for_each(|it| copy(&root.join(it), &scratch.join("grown").join(it)));
     edit("Cargo.lock", &str::to_owned);

@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use moltzap_protocol::rpc::{Catalog, Cx, InternalError, Reply, RpcError};
-use moltzap_protocol_net::{Client, ClientBuilder, Closed, Connection, Host, Notifications};
+use moltzap_protocol_net::{
+    Client, ClientBuilder, Closed, Connection, Host, Incoming, Notifications,
+};
 use moltzap_protocol_net::{Peer, Server, Settings};
 use tokio::net::TcpListener;
 use tokio::sync::{Semaphore, watch};
@@ -84,9 +86,14 @@ impl Host<Protocol> for Lab {
         AtomicBool::new(!self.needs_login.load(Ordering::SeqCst))
     }
 
-    async fn authorize(&self, connection: &Conn, call: &User) -> Result<(), RpcError> {
-        let is_allowed = match call.method() {
-            "login" => !self.refuses_login.load(Ordering::SeqCst),
+    async fn authorize(
+        &self,
+        connection: &Conn,
+        call: Incoming<'_, Protocol>,
+    ) -> Result<(), RpcError> {
+        let is_allowed = match call {
+            Incoming::Call(User::Login(_)) => !self.refuses_login.load(Ordering::SeqCst),
+            Incoming::Notification(Notification::Hint(hint)) => hint.text != "forbidden",
             _ => self.has_logged_in(connection),
         };
         if is_allowed { Ok(()) } else { Err(DeniedError::new().into()) }

@@ -2,10 +2,11 @@
 
 mod calls;
 mod extension;
-mod lab;
+mod guards;
+pub mod lab;
 mod limits;
 mod mounting;
-mod raw;
+pub mod raw;
 mod reconnecting;
 mod reference;
 mod tracing;

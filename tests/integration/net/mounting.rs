@@ -1,7 +1,5 @@
 //! The same server in memory, in an axum router and behind TLS.
 
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-
 use super::lab::*;
 
 #[tokio::test]
@@ -19,11 +17,8 @@ async fn a_router_serves_it_beside_other_routes() {
         axum::serve(listener, router.route("/", axum::routing::get("home"))).into_future(),
     );
     assert_eq!(connect(&url).await.0.call::<Ask>(&AskParams::new(21)).await, Ok(42));
-    for (path, status) in [("/", "200"), ("/ws", "400")] {
-        let (mut tcp, mut response) = (super::raw::tcp(&url).await, String::new());
-        tcp.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes()).await.unwrap();
-        tcp.read_to_string(&mut response).await.unwrap();
-        assert_eq!(response.split(' ').nth(1), Some(status));
+    for (request, status) in [("GET /", 200), ("GET /ws", 400)] {
+        assert_eq!(super::raw::http(&url, request, "").await.0, status);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::{WebSocketStream, tungstenite::Message};
 
@@ -11,6 +12,14 @@ pub struct Raw(pub WebSocketStream<TcpStream>);
 
 pub async fn tcp(url: &str) -> TcpStream {
     TcpStream::connect(url.split('/').nth(2).unwrap()).await.unwrap()
+}
+
+/// The status and the body of the answer to `request`, such as `GET /`. Each header ends its line.
+pub async fn http(url: &str, request: &str, headers: &str) -> (u16, String) {
+    let (mut tcp, mut response) = (tcp(url).await, String::new());
+    tcp.write_all(format!("{request} HTTP/1.0\r\n{headers}\r\n").as_bytes()).await.unwrap();
+    soon(tcp.read_to_string(&mut response)).await.unwrap();
+    (response[9..12].parse().unwrap(), response.split_once("\r\n\r\n").unwrap().1.to_owned())
 }
 
 impl Raw {

@@ -1,12 +1,13 @@
 //! The diff as a test.
 
 use std::error::Error;
-use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::waiver::stored::WaiverList;
 use super::{Waiver, diff};
 use crate::rpc::Protocol;
-use crate::schema::Bundle;
+use crate::schema::{Bundle, file};
+use crate::wire::Int;
 
 const UPDATE: &str = "MOLTZAP_UPDATE";
 
@@ -14,7 +15,8 @@ const UPDATE: &str = "MOLTZAP_UPDATE";
 /// stale.
 ///
 /// With the environment variable `MOLTZAP_UPDATE` set, it writes the file, unless there is a break.
-/// Waivers are read from beside it: `protocol.waivers.json` for `protocol.json`.
+/// Waivers are read from beside it: `protocol.waivers.json` for `protocol.json`. Writing the
+/// bundle marks them as spent, so that each lets only one change through.
 ///
 /// ```no_run
 /// # moltzap_protocol::protocol! { modules = [], catalogs = { Server = [client] } }
@@ -31,38 +33,61 @@ pub fn assert_compatible<P: Protocol>(path: impl AsRef<Path>) {
 
 fn gate<P: Protocol>(path: &Path) -> Result<(), Box<dyn Error>> {
     let current = Bundle::of::<P>()?;
-    let mut state = "does not exist".to_owned();
-    if let Some(text) = read(path)? {
-        let committed: Bundle = text.parse()?;
-        if committed == current {
-            return Ok(());
-        }
-        let list = path.with_extension("waivers.json");
-        let waivers = read(&list)?.map(|text| Waiver::parse_list(&text)).transpose();
-        let waivers = waivers.map_err(|fault| format!("{}: {fault}", list.display()))?;
-        let changes = diff(&committed, &current).waive(&waivers.unwrap_or_default());
-        if !changes.old_clients_work() {
-            let form =
-                r#"{"format": 1, "waivers": [{"rule": "..", "place": "..", "reason": ".."}]}"#;
-            return Err(format!(
-                "its peers would break.\n\n{changes}\nTo accept that, put {form} in {}",
-                list.display()
-            )
-            .into());
-        }
-        state = format!("is stale.\n\n{changes}\n");
-    }
-    match std::env::var_os(UPDATE) {
-        Some(_) => Ok(std::fs::write(path, current.to_string())?),
-        None => {
-            Err(format!("this bundle {state} To write it, run this test with {UPDATE}=1.").into())
+    let committed = file::read(path)?.map(|text| text.parse::<Bundle>()).transpose()?;
+    let waivers = WaiverFile::open(path.with_extension("waivers.json"))?;
+    let may_write = std::env::var_os(UPDATE).is_some_and(|value| !value.is_empty() && value != "0");
+    if committed.as_ref() != Some(&current) {
+        let changes =
+            committed.map(|committed| diff(&committed, &current).waive(&waivers.unspent()));
+        match changes {
+            Some(changes) if !changes.old_clients_work() => {
+                let form =
+                    r#"{"format": 1, "waivers": [{"rule": "..", "place": "..", "reason": ".."}]}"#;
+                let advice = format!("To accept that, put {form} in {}", waivers.path.display());
+                return Err(format!("its peers would break.\n\n{changes}\n{advice}").into());
+            }
+            _ if may_write => std::fs::write(path, current.to_string())?,
+            changes => {
+                let state = changes
+                    .map_or("does not exist. ".to_owned(), |it| format!("is stale.\n\n{it}\n"));
+                return Err(format!(
+                    "this bundle {state}To write it, run this test with {UPDATE}=1."
+                )
+                .into());
+            }
         }
     }
+    if may_write { waivers.spend() } else { Ok(()) }
 }
 
-fn read(path: &Path) -> std::io::Result<Option<String>> {
-    match std::fs::read_to_string(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        text => text.map(Some),
+struct WaiverFile {
+    path: PathBuf,
+    list: WaiverList,
+}
+
+impl WaiverFile {
+    /// A file that does not exist waives nothing.
+    fn open(path: PathBuf) -> Result<Self, String> {
+        let read = || -> Result<_, Box<dyn Error>> {
+            Ok(file::read(&path)?.map(|it| file::parse(&it)).transpose()?)
+        };
+        let list = read().map_err(|cause| format!("{}: {cause}", path.display()))?;
+        Ok(Self { path, list: list.unwrap_or_else(|| WaiverList::new(Int::of::<1>(), Vec::new())) })
+    }
+
+    fn unspent(&self) -> Vec<Waiver> {
+        let unspent = self.list.waivers.iter().filter(|entry| entry.spent != Some(true));
+        unspent.map(|entry| Waiver::new(&entry.rule, &entry.place)).collect()
+    }
+
+    /// The bundle that the waivers spoke of is gone. Left as they are, they would let the next
+    /// change of the same kind through.
+    fn spend(mut self) -> Result<(), Box<dyn Error>> {
+        if !self.unspent().is_empty() {
+            self.list.waivers.iter_mut().for_each(|entry| entry.spent = Some(true));
+            let document = serde_json::to_value(&self.list)?;
+            std::fs::write(&self.path, crate::schema::print::pretty(&document, &[]))?;
+        }
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Breaks that are meant.
 
-use crate::wire::{Invalid, Wire};
+use crate::schema::{BundleError, file};
 
 /// Accepts the findings with one rule and one place.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -9,12 +9,12 @@ pub struct Waiver {
     pub(super) place: String,
 }
 
-mod file {
+pub(super) mod stored {
     use crate::dsl::*;
     use crate::wire::layer::Primitive;
 
-    entity! { layer = Primitive, name = File, fields = { format: Int<1, 1>, waivers: Vec<Entry> } }
-    entity! { layer = Primitive, name = Entry, fields = { rule: String, place: String, reason: Option<String> } }
+    entity! { layer = Primitive, name = WaiverList, fields = { format: Int<1, 1>, waivers: Vec<Entry> } }
+    entity! { layer = Primitive, name = Entry, fields = { rule: String, place: String, reason: Option<String>, spent: Option<bool> } }
 }
 
 impl Waiver {
@@ -24,8 +24,8 @@ impl Waiver {
     }
 
     /// Reads a waiver list: `{"format": 1, "waivers": [{"rule": .., "place": .., "reason"?: ..}]}`.
-    pub fn parse_list(text: &str) -> Result<Vec<Self>, Invalid> {
-        let file = file::File::from_json(text.strip_prefix('\u{feff}').unwrap_or(text))?;
-        Ok(file.waivers.into_iter().map(|entry| Self::new(entry.rule, entry.place)).collect())
+    pub fn parse_list(text: &str) -> Result<Vec<Self>, BundleError> {
+        let list: stored::WaiverList = file::parse(text)?;
+        Ok(list.waivers.into_iter().map(|entry| Self::new(entry.rule, entry.place)).collect())
     }
 }

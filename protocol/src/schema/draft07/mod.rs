@@ -10,7 +10,7 @@ mod validate;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
-use regex_lite::Regex;
+use moltzap_protocol_pattern::Pattern;
 use serde_json::Value;
 
 pub(super) use cases::{Case, Cases, Kind};
@@ -25,7 +25,7 @@ pub(super) static ANY: Value = Value::Bool(true);
 /// One bundle's schemas. Loading has checked that its references resolve and end.
 pub(super) struct Schemas<'a> {
     definitions: BTreeMap<&'a str, &'a Value>,
-    patterns: RefCell<HashMap<String, Option<Regex>>>,
+    patterns: RefCell<HashMap<String, Option<Pattern>>>,
     /// Whether a schema has a value of at most so many levels.
     fitting: RefCell<HashMap<(*const Value, usize), bool>>,
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 use super::cases::has_type;
 use super::{Schemas, constraints, item};
 use crate::schema::print::compact;
-use crate::wire::value::{Scalar, pattern};
+use crate::wire::value::Scalar;
 use crate::wire::{DateTime, Uri, Uuid};
 
 const MOST_STEPS: usize = 2_000_000;
@@ -54,7 +54,9 @@ impl<'a> Schemas<'a> {
 
     fn matches(&self, source: &str, text: &str) -> Answer {
         let mut patterns = self.patterns.borrow_mut();
-        let regex = patterns.entry(source.to_owned()).or_insert_with(|| pattern::compile(source));
+        let regex = patterns
+            .entry(source.to_owned())
+            .or_insert_with(|| moltzap_protocol_pattern::Pattern::new(source).ok());
         Some(regex.as_ref()?.is_match(text))
     }
 }

@@ -1,5 +1,6 @@
 //! The JSON reader and writer. Decoding is one pass from text to a checked, typed value.
 
+mod decimal;
 pub(crate) mod members;
 mod number;
 mod reader;
@@ -9,6 +10,7 @@ mod string;
 pub(crate) mod union;
 mod writer;
 
+pub(crate) use decimal::Decimal;
 pub(crate) use number::Number;
 pub(crate) use reader::Mark;
 pub use reader::Reader;

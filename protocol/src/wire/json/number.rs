@@ -1,7 +1,7 @@
 //! Reading numbers.
 
-use super::Reader;
-use crate::wire::{Invalid, MAX_SAFE_INTEGER};
+use super::{Decimal, Reader};
+use crate::wire::Invalid;
 
 /// The text of a JSON number.
 #[derive(Clone, Copy)]
@@ -13,13 +13,10 @@ impl Number<'_> {
         self.0.parse().unwrap_or(f64::NAN)
     }
 
-    /// The value if it is an integer in any spelling: `1.0` and `1e2` are.
+    /// The value if it is exactly an integer, in any spelling: `1.0` and `1e2` are.
     #[inline]
     pub(crate) fn to_i64(self) -> Option<i64> {
-        self.0.parse().ok().or_else(|| {
-            let value = self.to_f64();
-            (value.fract() == 0.0 && value.abs() <= MAX_SAFE_INTEGER as f64).then_some(value as i64)
-        })
+        self.0.parse().ok().or_else(|| Decimal::new(self.0).to_i128()?.try_into().ok())
     }
 }
 

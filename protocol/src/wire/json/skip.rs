@@ -9,12 +9,18 @@ use crate::wire::Invalid;
 const WORTH_REMEMBERING: usize = 1024;
 
 impl<'a> Reader<'a> {
-    /// Looks past a value that will be read properly later, or not at all.
+    /// Looks past a value that will be read properly later, or not at all. An error has no path
+    /// within the value, since nothing here says which of its keys are secrets.
     pub(crate) fn skip(&mut self) -> Result<(), Invalid> {
         match self.peek() {
             Some(opener @ (b'{' | b'[')) => self.skip_container(opener),
             _ => self.skip_scalar(),
         }
+    }
+
+    /// The first fault in the document's syntax or depth, and its offset.
+    pub(crate) fn syntax_fault(mut self) -> Option<(usize, Invalid)> {
+        self.document(Self::skip).err().map(|fault| (self.at, fault))
     }
 
     fn skip_container(&mut self, opener: u8) -> Result<(), Invalid> {
@@ -24,19 +30,19 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         if opener == b'[' {
-            self.items(Self::skip)?;
+            let mut has_more = self.open_array()?;
+            while has_more {
+                self.skip()?;
+                has_more = self.more_items()?;
+            }
         } else {
-            let mut more = self.open_object()?;
-            while more {
+            let mut has_more = self.open_object()?;
+            while has_more {
                 self.expect_key()?;
-                let key = self.mark();
                 self.skip_string()?;
                 self.colon()?;
-                if let Err(fault) = self.skip() {
-                    self.rewind(key);
-                    return Err(fault.under(&self.string()?));
-                }
-                more = self.more_members()?;
+                self.skip()?;
+                has_more = self.more_members()?;
             }
         }
         // Nothing looks ahead from above the first few levels twice.

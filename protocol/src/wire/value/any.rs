@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde_json::Value;
 
-use super::Float;
+use super::JsonNumber;
 use crate::wire::{Invalid, MAX_DEPTH, Reader, Shape, Wire, Writer, bridge};
 
 /// An object with any members.
@@ -34,8 +34,8 @@ pub enum Json {
     Null,
     /// `true` or `false`.
     Bool(bool),
-    /// A number, rounded to a 64-bit float as JavaScript rounds it.
-    Number(Float),
+    /// A number, with all its digits.
+    Number(JsonNumber),
     /// A string.
     String(String),
     /// An array.
@@ -85,7 +85,7 @@ impl Wire for JsonValue {
             Some(b'"') => Wire::read(reader).map(Json::String),
             Some(b't' | b'f') => Wire::read(reader).map(Json::Bool),
             _ if reader.null() => Ok(Json::Null),
-            _ => Wire::read(reader).map(Json::Number),
+            _ => JsonNumber::read(reader).map(Json::Number),
         };
         json.and_then(Self::new)
     }
@@ -94,7 +94,7 @@ impl Wire for JsonValue {
         match &self.json {
             Json::Null => writer.push("null"),
             Json::Bool(value) => value.write(writer),
-            Json::Number(value) => value.write(writer),
+            Json::Number(value) => writer.push(value.as_str()),
             Json::String(value) => value.write(writer),
             Json::Array(items) => items.write(writer),
             Json::Object(members) => members.write(writer),
@@ -123,7 +123,7 @@ impl From<JsonValue> for Value {
         match value.json {
             Json::Null => Self::Null,
             Json::Bool(value) => value.into(),
-            Json::Number(value) => bridge::number_value(value.get()),
+            Json::Number(value) => Self::from(&value),
             Json::String(value) => value.into(),
             Json::Array(items) => items.into_iter().collect(),
             Json::Object(members) => members.into_iter().collect(),

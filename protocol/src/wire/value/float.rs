@@ -5,6 +5,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 
 use super::Scalar;
+use crate::wire::json::Number;
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
 
 /// A finite number, since JSON has no NaN or infinity. For bounds, put it in a `brand!`.
@@ -21,6 +22,11 @@ impl Float {
         }
     }
 
+    pub(crate) fn from_number(number: Number<'_>) -> Result<Self, Invalid> {
+        Self::new(number.to_f64())
+            .map_err(|_| Invalid::of_number("a number that fits a 64-bit float", number.0))
+    }
+
     /// The value.
     pub const fn get(self) -> f64 {
         self.0
@@ -33,9 +39,7 @@ impl Wire for Float {
     const SHAPE: &'static Shape = &Shape::Float { min: None, max: None };
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
-        let number = reader.number("a number")?;
-        Self::new(number.to_f64())
-            .map_err(|_| Invalid::of_number("a number that fits a 64-bit float", number.0))
+        Self::from_number(reader.number("a number")?)
     }
 
     fn write(&self, writer: &mut Writer) {

@@ -28,8 +28,7 @@ impl<K: MapKey, V: Wire> Wire for BTreeMap<K, V> {
             if !matches!(entry, Ok(true)) {
                 reader.rewind(start);
                 let spelt = reader.string()?;
-                let secret = matches!(K::SHAPE, Shape::Named(named) if named.secret);
-                let key = if secret { "<redacted>" } else { &spelt };
+                let key = if K::SHAPE.is_secret() { "<redacted>" } else { &spelt };
                 return Err(
                     entry.map_or_else(|fault| fault.under(key), |_| Invalid::duplicate(key))
                 );

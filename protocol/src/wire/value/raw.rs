@@ -37,10 +37,13 @@ impl RawJson {
         &self,
         read: impl FnOnce(&mut Reader<'_>) -> Result<T, Invalid>,
     ) -> Result<T, Invalid> {
-        if self.height > MAX_DEPTH {
-            return Err(Invalid::too_deep(MAX_DEPTH));
-        }
+        self.check_depth()?;
         Reader::new(&self.text, MAX_DEPTH).document(read)
+    }
+
+    /// Fails if the value was too deep to be written whole.
+    pub(crate) fn check_depth(&self) -> Result<(), Invalid> {
+        if self.height > MAX_DEPTH { Err(Invalid::too_deep(MAX_DEPTH)) } else { Ok(()) }
     }
 
     /// The JSON text, as it was read.

@@ -1,0 +1,68 @@
+//! A JSON Schema `pattern`, read as JavaScript reads it with the flag `u`.
+//!
+//! ```
+//! use moltzap_protocol_pattern::Pattern;
+//!
+//! let pattern = Pattern::new(r"^\S{1,65535}$")?;
+//! assert!(pattern.is_match("abc") && !pattern.is_match("a\u{a0}c"));
+//! assert!(Pattern::new("^*a").is_err());
+//! # Ok::<(), moltzap_protocol_pattern::PatternError>(())
+//! ```
+//!
+//! The source is parsed once into a tree, and matching and examples both read only that tree. No
+//! other engine sees the user's own text, so none can give it another meaning.
+
+mod class;
+mod example;
+mod parse;
+mod runs;
+mod translate;
+mod tree;
+
+pub use parse::PatternError;
+
+use self::runs::Runs;
+use self::tree::Tree;
+
+/// A pattern that can be matched in time linear in the text.
+#[derive(Debug, Clone)]
+pub struct Pattern {
+    tree: Tree,
+    matcher: Matcher,
+}
+
+#[derive(Debug, Clone)]
+enum Matcher {
+    Runs(Runs),
+    Automaton(regex_lite::Regex),
+}
+
+impl Pattern {
+    /// Compiles `source`. This fails if JavaScript refuses it, if it needs backtracking or
+    /// Unicode's tables, or if it is too large.
+    pub fn new(source: &str) -> Result<Self, PatternError> {
+        let tree = parse::parse(source)?;
+        let matcher = match Runs::of(&tree) {
+            Some(runs) => Matcher::Runs(runs),
+            None => Matcher::Automaton(translate::compile(&tree)?),
+        };
+        Ok(Self { tree, matcher })
+    }
+
+    /// Whether the pattern matches somewhere in `text`.
+    #[inline]
+    pub fn is_match(&self, text: &str) -> bool {
+        match &self.matcher {
+            Matcher::Runs(runs) => runs.is_match(text),
+            Matcher::Automaton(regex) => regex.is_match(text),
+        }
+    }
+
+    /// A string of about `length` characters that is likely to match. The caller checks it, since
+    /// anchors and word boundaries are not taken into account.
+    ///
+    /// `choose(n)` picks one of `n` options, and 0 is always the most ordinary one.
+    pub fn example(&self, length: usize, choose: &mut dyn FnMut(usize) -> usize) -> Option<String> {
+        example::write(&self.tree, length, choose)
+    }
+}

@@ -1,0 +1,118 @@
+//! A pattern means what it means in JavaScript, in a brand and in a bundle.
+
+use moltzap_protocol::prelude::*;
+use moltzap_protocol::schema::Verdict;
+use moltzap_protocol_pattern::Pattern;
+use serde_json::json;
+
+use crate::support::bundle_around;
+
+#[test]
+fn dots_and_spaces_are_javascripts() {
+    brand! { layer = task, name = Dotted, base = String, pattern = r"^.[.]\s\S$" }
+    assert!("é.\u{a0}x".parse::<Dotted>().is_ok());
+    for other in ["\r. x", "\u{2028}. x", "ab x", "a. \u{feff}", "a. x\n"] {
+        assert!(other.parse::<Dotted>().is_err(), "{other:?}");
+    }
+}
+
+#[test]
+fn a_large_count_matches_up_to_its_bound() {
+    brand! { layer = task, name = Token, base = String, pattern = r"^\S{1,65535}$" }
+    for (text, is_taken) in
+        [("abc".into(), true), ("é".repeat(65535), true), ("a".repeat(65536), false)]
+    {
+        assert_eq!(text.parse::<Token>().is_ok(), is_taken);
+    }
+}
+
+#[test]
+fn a_dash_can_begin_a_range() {
+    brand! { layer = task, name = Mark, base = String, pattern = "^[--/]$" }
+    assert!(".".parse::<Mark>().is_ok() && ",".parse::<Mark>().is_err());
+}
+
+#[test]
+fn what_cannot_be_matched_is_refused_with_its_cause() {
+    for (source, cause) in [
+        ("^*a", "`*` at character 2 follows nothing"),
+        (r"[\d-x]", r"`\d-x` at character 2 is no range"),
+        ("a{2,1}", "out of order"),
+        ("(?=a)", "look-around"),
+        (r"(a)\1", "back-reference"),
+        (r"\p{L}", "list the characters"),
+        (r"(\S\s?){1,65535}", "too large"),
+        ("((){99999}){99999}", "too large"),
+        (&"(".repeat(100_000), "more than 65536 bytes"),
+        (&"(".repeat(1000), "at most 32 groups"),
+    ] {
+        let message = Pattern::new(source).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert!(Pattern::new(&format!("{}a{}", "(b|c".repeat(32), ")+".repeat(32))).is_ok());
+}
+
+#[test]
+fn the_diff_never_calls_a_value_safe_that_javascript_refuses() {
+    for (value, pattern) in [
+        (".", "^[^--/]$"),
+        ("\u{a0}", r"^[\S]$"),
+        ("a", "^[[:alpha:]]$"),
+        ("a", r"\Aa\z"),
+        ("A", "(?i)a"),
+    ] {
+        let old = bundle_around(&json!({ "enum": [value] }), &json!({}));
+        let new = bundle_around(&json!({ "type": "string", "pattern": pattern }), &json!({}));
+        let changes = moltzap_protocol::schema::diff(&old, &new);
+        assert!(!changes.old_clients_work(), "{pattern}\n{changes}");
+    }
+}
+
+#[test]
+fn the_diff_finds_a_witness_for_a_negated_class() {
+    let [old, new] = [r"^[^\W_]+$", "^[a-z]+$"]
+        .map(|pattern| bundle_around(&json!({ "type": "string", "pattern": pattern }), &json!({})));
+    let changes = crate::support::checked_diff(&old, &new);
+    assert_eq!(changes.findings()[0].old_clients.verdict, Verdict::Breaks);
+}
+
+#[test]
+fn generated_patterns_get_the_verdicts_of_a_javascript_engine() {
+    const PIECES: &str = r"a a b b 0 - é 😀 . ^ $ | ( ( ) ) (?: (?<n> [ [ [^ ] ] * + ? {2} {0,2} {1,} { } , / & ~
+        \d \D \w \W \s \S \b \B \- \. \\ \n \0 \cA \x61 \u0062 \u{e9} \ud83d\ude00 \a [:alpha:] [a-b] [^a]";
+    const LETTERS: [char; 12] = ['a', 'a', 'b', 'b', '0', '-', '.', 'é', '😀', '\n', '\u{a0}', '_'];
+    let (pieces, mut random) =
+        (Vec::from_iter(PIECES.split_whitespace()), fastrand::Rng::with_seed(1));
+    let (mut compiled, mut matched) = (0, 0);
+    for _ in 0..12_000 {
+        let body: String =
+            (0..random.usize(..7)).filter_map(|_| random.choice(pieces.iter().copied())).collect();
+        let source = if random.bool() { format!("^{body}$") } else { body };
+        let (ours, theirs) = match (Pattern::new(&source), regress::Regex::with_flags(&source, "u"))
+        {
+            (Ok(ours), Ok(theirs)) => (ours, theirs),
+            (Ok(_), Err(error)) => panic!("JavaScript refuses {source}: {error}"),
+            (Err(error), Ok(_)) => {
+                // The oracle lets a word boundary be repeated, which JavaScript does not.
+                let repeats_boundary = source.to_lowercase().contains(r"\b")
+                    && error.to_string().contains("follows nothing");
+                assert!(
+                    repeats_boundary || error.to_string().contains("not supported"),
+                    "{source}: {error}"
+                );
+                continue;
+            }
+            (Err(_), Err(_)) => continue,
+        };
+        compiled += 1;
+        let example = ours.example(random.usize(..5), &mut |options| random.usize(..options));
+        let others =
+            (0..6).map(|_| (0..random.usize(..4)).filter_map(|_| random.choice(LETTERS)).collect());
+        for text in others.chain(example).collect::<Vec<String>>() {
+            let is_match = theirs.find(&text).is_some();
+            assert_eq!(ours.is_match(&text), is_match, "{source} on {text:?}");
+            matched += usize::from(is_match);
+        }
+    }
+    assert!(compiled > 3000 && matched > 3000, "{compiled} patterns, {matched} matches");
+}
