@@ -46,6 +46,7 @@ bound-tightened            | {TEXT,"format":"uri"} | {TEXT,"format":"uri","maxLe
 bound-tightened            | {LIST} | {LIST,"minItems":1} | breaks safe
 bound-tightened            | {LIST} | {LIST,"uniqueItems":true} | breaks safe
 multiple-changed           | {INT,"multipleOf":6} | {INT,"multipleOf":3} | safe breaks
+bound-tightened            | {INT,"maximum":9007199254740993} | {INT,"maximum":9007199254740992} | breaks safe
 multiple-changed           | {INT,"multipleOf":2} | {INT,"multipleOf":3} | breaks breaks
 pattern-added              | {TEXT} | {TEXT,"pattern":"^[a-z]+$"} | breaks safe
 format-added               | {TEXT} | {TEXT,"format":"date-time"} | breaks safe
@@ -60,7 +61,7 @@ variant-added              | {"anyOf":[{CLOSED,"properties":{A}}]} | {"anyOf":[{
 format-removed             | {TEXT,"format":"uuid"} | {TEXT,"minLength":1,"maxLength":45} | safe breaks
 variant-removed            | {"anyOf":[TAG_X,TAG_Y]} | {"anyOf":[TAG_Y]} | breaks safe
 keyword-changed            | {"oneOf":[{INT},{TEXT}]} | {"oneOf":[{INT},{TEXT},{"type":"number"}]} | breaks breaks
-keyword-changed            | {INT,"not":{"const":1000}} | {INT,"not":{"enum":[1000]}} | unknown unknown
+keyword-changed            | {INT,"not":{"const":1000}} | {INT,"not":{"minimum":1000,"maximum":1000}} | unknown unknown
 keyword-changed            | {INT,"units":"ms"} | {INT,"units":"s"} | unknown unknown
 default-changed            | {CLOSED,"properties":{"a":{INT,"default":1}}} | {CLOSED,"properties":{"a":{INT,"default":2}}} | warning warning
 "#;
@@ -367,7 +368,8 @@ fn a_witness_beside_a_recursive_type_is_small() {
         )
     });
     let witness = checked_diff(&old, &new).findings()[0].old_clients.witness.clone().unwrap().value;
-    assert!(witness["limit"] == 101 && witness.to_string().len() < 1000, "{witness}");
+    let text = witness.as_str();
+    assert!(text.contains(r#""limit":101"#) && text.len() < 1000, "{text}");
 }
 
 #[test]
@@ -389,4 +391,47 @@ fn what_cannot_be_decided_fails_and_a_break_can_be_waived() {
 
     let raised = new.to_string().replace("2026.529.0", "2026.1001.0").parse().unwrap();
     assert!(!checked_diff(&bundle(), &raised).needs_higher_version());
+}
+
+#[test]
+fn a_bundles_numbers_keep_their_digits() {
+    let around = |schema: &str| -> Bundle {
+        let text = bundle_around(&json!({ "title": "" }), &json!({})).document().to_string();
+        text.replace(r#"{"title":""}"#, schema).parse().unwrap()
+    };
+    let wide = around(r#"{"type":"integer","maximum":123456789012345678901234567891}"#);
+    for text in [wide.to_string(), wide.to_openrpc(), wide.to_markdown()] {
+        assert!(text.contains("123456789012345678901234567891"), "{text}");
+    }
+    for (old, new, verdict) in [
+        (r#"{"enum":[1e21]}"#, r#"{"multipleOf":3}"#, Breaks),
+        (r#"{"enum":[3e21]}"#, r#"{"multipleOf":3}"#, Safe),
+        (r#"{"enum":[0.3]}"#, r#"{"multipleOf":0.1}"#, Safe),
+        (r#"{"const":18446744073709551617}"#, r#"{"const":18446744073709551616}"#, Breaks),
+        (r#"{"const":1e2}"#, r#"{"const":100.0}"#, Safe),
+    ] {
+        let diff = moltzap_protocol::schema::diff(&around(old), &around(new));
+        assert_eq!(verdicts(&diff).0, verdict, "{old} {new}\n{diff}");
+    }
+}
+
+#[test]
+fn a_switch_of_type_is_found_at_the_field_and_its_waiver_hides_no_change_of_a_type() {
+    let version = |name_type: &str, short: u8| {
+        let to = |name: &str| json!({ "$ref": format!("#/definitions/{name}") });
+        let definitions = json!({
+            "Long": { "type": "string", "maxLength": 50 },
+            "Short": { "type": "string", "maxLength": short },
+            "Params": { "type": "object", "properties": { "name": to(name_type), "code": to("Short") } },
+        });
+        bundle_around(&to("Params"), &definitions)
+    };
+    let waivers = [Waiver::new("bound-tightened", "Params.name")];
+    let switched = checked_diff(&version("Long", 5), &version("Short", 5));
+    assert_eq!(places(&switched), ["bound-tightened Params.name"]);
+    assert!(switched.waive(&waivers).old_clients_work());
+
+    let also_changed = checked_diff(&version("Long", 5), &version("Short", 2));
+    assert_eq!(places(&also_changed), ["bound-tightened Params.name", "bound-tightened Short"]);
+    assert!(!also_changed.waive(&waivers).old_clients_work());
 }

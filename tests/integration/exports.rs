@@ -114,7 +114,7 @@ fn the_reference_keeps_each_fact_of_a_schema_and_links_no_address() {
     let page = bundle_around(&json!({ "$ref": "#/definitions/Set" }), &json!({ "Set": set }))
         .to_markdown();
     for fact in [
-        r"See http\://x.y/`<b>` or www\.x.y **Deprecated.**",
+        "See http\\://x.y/`<b>` or www\\.x.y\n\n**Deprecated.**",
         "array without repeats (number above 0 up to 1",
     ] {
         assert!(page.contains(fact), "{page}");
@@ -141,7 +141,8 @@ fn users_text_stays_text() {
             .contains(markup))
     );
     assert!(["<img", "[b](c)", "\n# d"].iter().all(|markup| !markdown.contains(markup)));
-    assert_eq!(markdown.matches("\n```").count(), 2 * 50);
+    // Each of the text's two unclosed fences is closed, so that it cannot swallow the page.
+    assert_eq!(markdown.matches("\n```").count(), 2 * (50 + 2));
     assert!(!typescript.contains("*/ x") && !typescript.contains(" @ts-ignore"));
 
     let openrpc: Value = bundle.to_openrpc().parse().unwrap();
@@ -149,4 +150,22 @@ fn users_text_stays_text() {
         openrpc["components"]["schemas"]["Task"]["properties"]["$ref"],
         json!({ "const": "#/definitions/Task", "description": TEXT })
     );
+}
+
+#[test]
+fn a_typescript_name_depends_only_on_its_own_clash() {
+    let text = json!({ "type": "string" });
+    for definitions in
+        [json!({ "Notifications": text }), json!({ "A": text, "Notifications": text })]
+    {
+        let typescript = bundle_around(&json!({}), &definitions).to_typescript();
+        assert!(typescript.contains("export type Notifications$ = "), "{typescript}");
+    }
+}
+
+#[test]
+fn each_openrpc_schema_has_its_name_as_its_title() {
+    let document: Value = bundle().to_openrpc().parse().unwrap();
+    let schemas = document["components"]["schemas"].as_object().unwrap();
+    assert!(schemas.len() > 100 && schemas.iter().all(|(name, schema)| schema["title"] == **name));
 }

@@ -9,7 +9,7 @@ use moltzap_protocol::layers::network::Login;
 use moltzap_protocol::layers::task::{MessagesSendParams, TaskListParams};
 use moltzap_protocol::prelude::*;
 use moltzap_protocol::rpc::{Catalog, Frame, Protocol, Request};
-use moltzap_protocol::schema;
+use moltzap_protocol::schema::{self, graph::Graph};
 use moltzap_protocol_testkit::generate::{calls, near_miss, near_miss_calls, valid, valid_json};
 use proptest::prelude::Strategy;
 use proptest::test_runner::TestError;
@@ -81,10 +81,21 @@ fn the_decoder_and_the_schemas_agree_on_every_methods_params_and_results() {
     }
 }
 
+/// A schema does not keep the order in which members were declared, and a message may list them.
+fn sorted_words(message: impl ToString) -> Vec<String> {
+    let mut words = Vec::from_iter(message.to_string().split([' ', ',']).map(str::to_owned));
+    words.sort();
+    words
+}
+
 #[test]
-fn serde_agrees_with_both_for_built_in_and_own_types() {
+fn serde_and_the_graph_agree_with_both_for_built_in_and_own_types() {
     fn agree<T: Wire + Serialize + DeserializeOwned + Debug>() {
         let schema = validator(&schema::of::<T>().unwrap());
+        let (graph, root) = Graph::of_shape(T::SHAPE);
+        let by_graph = |json: &serde_json::Value| {
+            graph.validate(root, &json.to_string().parse().unwrap()).map_err(sorted_words)
+        };
         for_all(200, (valid_json(T::SHAPE), near_miss(T::SHAPE)), |(good, miss)| {
             let value = T::from_json(&good.to_string()).unwrap();
             assert_eq!(serde_json::from_value::<T>(good.clone()).unwrap(), value);
@@ -92,6 +103,10 @@ fn serde_agrees_with_both_for_built_in_and_own_types() {
             assert!(schema.is_valid(&good) && !schema.is_valid(&miss.json));
             let fault = T::from_json(&miss.json.to_string()).unwrap_err();
             assert_eq!(fault.path(), miss.path);
+            assert_eq!(
+                (by_graph(&good), by_graph(&miss.json)),
+                (Ok(()), Err(sorted_words(&fault)))
+            );
             assert_eq!(
                 serde_json::from_value::<T>(miss.json).unwrap_err().to_string(),
                 fault.to_string()

@@ -105,7 +105,7 @@ pub fn checked_diff(old: &Bundle, new: &Bundle) -> schema::Diff {
                     [old, new][version],
                     [&witness.old_schema, &witness.new_schema][version],
                 )
-                .is_valid(&witness.value)
+                .is_valid(&witness.value.as_str().parse().unwrap())
             };
             let writer = if witness.writer == moltzap_protocol::rpc::Side::Client {
                 client

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use moltzap_protocol::layers::identity::{AgentId, AgentName};
 use moltzap_protocol::prelude::*;
-use moltzap_protocol::wire::{Json, JsonNumber, MAX_DEPTH};
+use moltzap_protocol::wire::{JsonNumber, MAX_DEPTH};
 use moltzap_protocol::{DEFAULT_PAGE_LIMIT, MAX_PAGE_LIMIT};
 
 use crate::support::{ID, accepts, fault};
@@ -58,7 +58,7 @@ fn numbers_can_be_branded_with_bounds() {
     brand! { layer = task, name = Share, base = Float, min = -0.5, max = 1 }
     brand! { layer = task, name = Stars, base = Int<1, 5> }
     assert!(accepts::<Share>("-0.5") && accepts::<Share>("1") && !accepts::<Share>("-0.6"));
-    assert_eq!(fault::<Share>("1.01"), "expected a number of at most 1.0, found 1.01");
+    assert_eq!(fault::<Share>("1.01"), "expected a number of at most 1, found 1.01");
     assert!(Share::try_from(f64::NAN).is_err() && Share::from_json("1e400").is_err());
     assert_eq!(Share::try_from(0.25).unwrap().to_json().unwrap(), "0.25");
     assert!(accepts::<Stars>("5") && !accepts::<Stars>("6") && Stars::try_from(0).is_err());
@@ -80,7 +80,7 @@ fn a_maps_keys_are_checked_and_written_in_order() {
 
 #[test]
 fn a_json_value_cannot_grow_past_the_depth_that_the_stack_holds() {
-    let wrap = |inner| JsonValue::new(Json::Array(vec![inner]));
+    let wrap = |inner| JsonValue::array([inner]);
     let deepest = (0..MAX_DEPTH).try_fold(JsonValue::default(), |inner, _| wrap(inner)).unwrap();
     assert_eq!(JsonValue::try_from(serde_json::Value::from(deepest.clone())).unwrap(), deepest);
     assert!(wrap(deepest).is_err());

@@ -36,6 +36,10 @@ test("real frames pass tsc --strict, and mistakes do not", () => {
     export const absent: P.TaskParticipant = { taskId: "a", agentId: "b" };
     // @ts-expect-error
     export const nulled: P.TaskListParams = { limit: null };
+    const range = { minProtocol: "1", maxProtocol: "1" };
+    export const logins: P.Login[] = [{ ...range, agentKey: "k" }, { ...range, sessionToken: "t" }];
+    // @ts-expect-error
+    export const both: P.Login = { ...range, agentKey: "k", sessionToken: "t" };
     export const error: P.AnyError = { code: -32002, message: "Not found" };
   `);
 });

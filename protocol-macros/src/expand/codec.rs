@@ -32,7 +32,7 @@ fn shape(view: &View<'_>) -> TokenStream {
         let members = members(&object.variants[0]);
         quote_spanned!(span=> Object(#members))
     } else {
-        let docs = object.variants.iter().map(|variant| root.description(&variant.attributes));
+        let docs = object.variants.iter().map(|variant| root.notes(&variant.attributes));
         let members = object.variants.iter().map(members);
         quote_spanned!(span=> Union(&[#(__rt::shapes::arm(const { #members }, #docs)),*]))
     };
@@ -48,7 +48,7 @@ fn shape(view: &View<'_>) -> TokenStream {
 
 fn member(view: &View<'_>, field: &Field) -> TokenStream {
     let (root, span, wire) = (view.root, view.root.span, &field.wire);
-    let docs = root.description(&field.attributes);
+    let docs = root.notes(&field.attributes);
     let ty = match &field.kind {
         FieldKind::Typed(ty) => ty,
         FieldKind::Literal(value) => {
@@ -58,13 +58,12 @@ fn member(view: &View<'_>, field: &Field) -> TokenStream {
     let via = quote_spanned!(span=> <#ty as __rt::Field>);
     let member =
         quote_spanned!(span=> __rt::shapes::member(#wire, #via::SHAPE, #via::REQUIRED, #docs));
-    let deprecated = field.attributes.deprecated.is_some();
     let default = field.attributes.default.as_ref().map(|default| &default.json);
-    if !deprecated && default.is_none() {
+    if default.is_none() {
         return member;
     }
     let default = root.option(default.map(|json| quote_spanned!(span=> (#json, #via::validate))));
-    quote_spanned!(span=> __rt::shapes::annotated(#member, #deprecated, #default))
+    quote_spanned!(span=> __rt::shapes::annotated(#member, #default))
 }
 
 fn read(view: &View<'_>) -> TokenStream {

@@ -14,7 +14,7 @@ pub fn error(
 ) -> TokenStream {
     let root = &root.at(&head.name);
     let (span, krate, runtime, name) = (root.span, root.krate(), root.runtime(), &head.name);
-    let (text, docs) = (plain(name), root.description(&head.attributes));
+    let (text, docs) = (plain(name), root.notes(&head.attributes));
     let attributes =
         root.decorated(&head.attributes, &format!("The error with the code {number}."));
     let shape = quote_spanned!(span=> __rt::data_of::<#name>());

@@ -10,8 +10,7 @@ use crate::names::suffixed;
 pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> TokenStream {
     let root = &root.at(&head.name);
     let (span, name, layer, quiet) = (root.span, &head.name, &head.layer, root.quiet());
-    let (shown, docs) = (code(&method.value()), root.description(&head.attributes));
-    let deprecated = head.attributes.deprecated.is_some();
+    let (shown, docs) = (code(&method.value()), root.notes(&head.attributes));
     let Rendered { definition: mut definitions, mut impls, ty: params } = payload(
         root,
         params,
@@ -58,18 +57,22 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
         }
     };
     let listed = root.check_listed(name);
-    let impls = root.impls_with_layer(head, &quote_spanned!(span=> __rt::layer_of::<#name>()), &quote_spanned! {span=>
-        impl __rt::Method for #name {
-            const NAME: &'static __rt::str = #method;
-            type Layer = #layer;
-            type Params = #params;
-        }
-        impl __rt::Declared for #name {
-            const INFO: &'static __rt::MethodInfo = &__rt::MethodInfo::#info::<Self>(#docs, #deprecated);
-        }
-        #listed
-        #impls
-    });
+    let impls = root.impls_with_layer(
+        head,
+        &quote_spanned!(span=> __rt::layer_of::<#name>()),
+        &quote_spanned! {span=>
+            impl __rt::Method for #name {
+                const NAME: &'static __rt::str = #method;
+                type Layer = #layer;
+                type Params = #params;
+            }
+            impl __rt::Declared for #name {
+                const INFO: &'static __rt::MethodInfo = &__rt::MethodInfo::#info::<Self>(#docs);
+            }
+            #listed
+            #impls
+        },
+    );
     let kind = if call.is_some() { "method" } else { "notification" };
     let attributes = root.documented(&head.attributes, &format!("The {kind} {shown}."));
     let alias = method.value();

@@ -152,20 +152,19 @@ impl Root {
         quote_spanned!(self.span=> #(#[derive(#derives)])* #documented #(#[#structural])* #quiet)
     }
 
-    /// The doc comment as one string.
-    fn description(&self, attributes: &Attributes) -> TokenStream {
-        match &attributes.docs[..] {
-            [] => quote_spanned!(self.span=> ""),
-            docs => quote_spanned!(self.span=> ::core::concat!(#(#docs, "\n"),*)),
+    /// The doc comment as one string, and the deprecation.
+    fn notes(&self, attributes: &Attributes) -> TokenStream {
+        let (docs, deprecation) = (&attributes.docs, attributes.deprecation_note());
+        if docs.is_empty() && deprecation.is_none() {
+            return quote_spanned!(self.span=> __rt::Notes::NONE);
         }
+        let deprecation = self.option(deprecation);
+        quote_spanned!(self.span=> __rt::Notes { docs: ::core::concat!(#(#docs, "\n"),*), deprecation: #deprecation })
     }
 
     fn about(&self, head: &Head) -> TokenStream {
-        let (name, docs) = (plain(&head.name), self.description(&head.attributes));
-        let deprecated = head.attributes.deprecated.is_some();
-        quote_spanned! {self.span=>
-            &__rt::shapes::About { name: #name, layer: __LAYER, docs: #docs, deprecated: #deprecated }
-        }
+        let (name, notes) = (plain(&head.name), self.notes(&head.attributes));
+        quote_spanned!(self.span=> &__rt::shapes::About { name: #name, layer: __LAYER, notes: #notes })
     }
 
     fn option(&self, value: Option<impl ToTokens>) -> TokenStream {

@@ -14,7 +14,7 @@ pub fn string_enum(root: &Root, StringEnum { head, choices }: &StringEnum) -> To
         root.decorated(&head.attributes, &format!("The string enum {}.", code(&plain(name))));
     let variants: Vec<_> = choices.iter().map(|choice| &choice.name).collect();
     let values: Vec<_> = choices.iter().map(|choice| &choice.value).collect();
-    let descriptions = choices.iter().map(|choice| root.description(&choice.attributes));
+    let descriptions = choices.iter().map(|choice| root.notes(&choice.attributes));
     let docs = choices.iter().map(|it| {
         root.documented(&it.attributes, &format!("{}.", code(&format!("{:?}", it.value.value()))))
     });

@@ -1,6 +1,7 @@
 //! Doc comments and attributes.
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use syn::{Lit, LitStr};
 
 use super::{Keys, flatten, is_punct, stream};
@@ -63,7 +64,9 @@ impl Attributes {
         };
         match (name.to_string().as_str(), rest) {
             ("__off", []) => self.off = true,
-            ("doc", [equals, text @ ..]) if is_punct(equals, '=') => self.docs.push(stream(text)),
+            ("doc", [equals, text @ ..]) if is_punct(equals, '=') => {
+                self.docs.push(without_stars(text));
+            }
             ("deprecated", _) => self.deprecated = Some(whole),
             ("non_exhaustive" | "repr" | "must_use", _) => self.structural.push(whole),
             ("derive", [TokenTree::Group(list)]) => self.add_derives(&flatten(list.stream())),
@@ -132,6 +135,17 @@ impl Attributes {
         self
     }
 
+    /// The note of `#[deprecated]` in any of its forms, or an empty one if it has none.
+    pub fn deprecation_note(&self) -> Option<TokenStream> {
+        let mut tokens = flatten(self.deprecated.clone()?);
+        if let [_, TokenTree::Group(arguments)] = &tokens[..] {
+            tokens = flatten(arguments.stream());
+        }
+        let is_note = |key: &TokenTree| matches!(key, TokenTree::Ident(key) if key == "note" || key == "deprecated");
+        let note = tokens.windows(3).find(|it| is_note(&it[0]) && is_punct(&it[1], '='));
+        Some(note.map_or_else(|| quote!(""), |it| stream(&it[2..])))
+    }
+
     pub fn derives(&self, name: &str) -> bool {
         self.derives.iter().any(|(derived, _)| derived == name)
     }
@@ -162,4 +176,19 @@ impl DefaultValue {
         };
         Some(Self { literal, json })
     }
+}
+
+/// The text of a `/** .. */` comment without the `*` that begins each of its lines, as rustdoc shows it.
+fn without_stars(text: &[TokenTree]) -> TokenStream {
+    let stripped = || {
+        let [TokenTree::Literal(literal)] = text else { return None };
+        // Parsing is slow, and a comment of one line, as most are, has no stars to strip.
+        Some(literal.to_string()).filter(|spelt| spelt.contains('*'))?;
+        let comment = syn::parse2::<LitStr>(stream(text)).ok()?.value();
+        let (first, rest) = comment.trim_end().split_once('\n')?;
+        let lines: Vec<_> =
+            rest.lines().map(|line| line.trim_start().strip_prefix('*')).collect::<Option<_>>()?;
+        Some(LitStr::new(&format!("{first}\n{}", lines.join("\n")), literal.span()))
+    };
+    stripped().map_or_else(|| stream(text), ToTokens::into_token_stream)
 }

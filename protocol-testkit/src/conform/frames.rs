@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::Departure;
 use super::script::Who;
 use super::session::Session;
-use crate::generate::{faults, tape::Tape, values};
+use crate::generate::source::{NearMiss, Source};
 use crate::world::Action;
 
 const NEAR_MISSES_PER_METHOD: usize = 6;
@@ -238,10 +238,9 @@ fn near_misses(session: &Session<'_>) -> Vec<(Message, Due)> {
     for method in
         Server::INFO.methods().into_iter().flat_map(|method| [method; NEAR_MISSES_PER_METHOD])
     {
-        let miss = values::build(method.params, &mut Tape::new(&choices(random)))
-            .and_then(|it| faults::spoil(it, &mut Tape::new(&choices(random))));
+        let miss = Source::new(method.params).near_miss(&choices(random), &choices(random));
         // Upstream bounds few integers, and checks no value under a key with a line break.
-        let is_ours = |miss: &faults::NearMiss| {
+        let is_ours = |miss: &NearMiss| {
             matches!(miss.fault, "too large" | "too small") || miss.path.contains("/vector/")
         };
         let fair =
@@ -256,8 +255,7 @@ async fn valid_calls(session: &mut Session<'_>, from: ConnectionId) -> Result<()
     for (index, method) in
         Server::INFO.methods().into_iter().flat_map(|it| [it; VALID_CALLS_PER_METHOD]).enumerate()
     {
-        let Some(mut params) =
-            values::build(method.params, &mut Tape::new(&choices(random))).map(|it| it.json)
+        let Some(mut params) = Source::new(method.params).valid(&choices(random)).map(Value::from)
         else {
             continue;
         };

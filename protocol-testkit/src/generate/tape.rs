@@ -12,7 +12,10 @@ impl<'a> Tape<'a> {
     pub(crate) fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.0.next().copied().unwrap_or(0)) * count as u128) >> 16) as usize
     }
+}
 
+#[cfg(feature = "moltzap")]
+impl Tape<'_> {
     /// True about once in `times`.
     pub(crate) fn one_in(&mut self, times: usize) -> bool {
         self.below(times) + 1 == times

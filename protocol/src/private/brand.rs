@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use crate::wire::value::Scalar;
-use crate::wire::{DateTime, Float, Invalid, Reader, Shape, Text, Uri, Wire, Writer};
+use crate::wire::{DateTime, Float, Invalid, JsonNumber, Reader, Shape, Text, Uri, Wire, Writer};
 
 pub trait Brand: Sized {
     type Base: Scalar;
@@ -148,7 +148,7 @@ pub trait Patterned: AsRef<str> {
         if pattern.compiled.get_or_init(compile).is_match(self.as_ref()) {
             return Ok(());
         }
-        Err(Invalid::of_string(format!("a match of {}", pattern.source), self.as_ref()))
+        Err(Invalid::of_pattern(pattern.source, self.as_ref()))
     }
 }
 
@@ -172,11 +172,12 @@ pub trait Bounded {
 #[diagnostic::do_not_recommend]
 impl Bounded for Float {
     fn within(&self, min: Option<f64>, max: Option<f64>) -> Result<(), Invalid> {
-        match (min, max) {
-            (Some(min), _) if self.get() < min => Err(format!("a number of at least {min:?}")),
-            (_, Some(max)) if self.get() > max => Err(format!("a number of at most {max:?}")),
-            _ => Ok(()),
-        }
-        .map_err(|expected| Invalid::of_number(expected, format_args!("{self:?}")))
+        let shown = |number: f64| Float::new(number).map(JsonNumber::from);
+        let expected = match (min, max) {
+            (Some(min), _) if self.get() < min => format!("a number of at least {}", shown(min)?),
+            (_, Some(max)) if self.get() > max => format!("a number of at most {}", shown(max)?),
+            _ => return Ok(()),
+        };
+        Err(Invalid::of_number(expected, JsonNumber::from(*self)))
     }
 }

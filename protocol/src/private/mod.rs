@@ -23,15 +23,14 @@ pub use self::field::{Field, Hole};
 pub use self::impls::{clone_errors, debug_errors};
 pub use crate::rpc::error::Seal;
 pub use crate::rpc::*;
-pub use crate::schema::draft07::matching::matching;
-pub use crate::schema::interop::{is_inline, json_schema, schema_id, schema_name};
 pub use crate::wire::bridge::{deserialize, serialize};
 pub use crate::wire::json::members::{Members, choice, choice_index, required};
 pub use crate::wire::json::union::{KeyedArm, TaggedArm, find_keyed_arm, read_tagged};
+pub use crate::wire::json_schema::interop::{is_inline, json_schema, schema_id, schema_name};
 pub use crate::wire::layer::{Graph, Primitive};
 pub use crate::wire::value::Scalar;
 pub use crate::wire::{
-    Float, Invalid, Layer, LayerInfo, MapKey, MayUse, RawJson, Reader, Shape, Wire, Writer,
+    Float, Invalid, Layer, LayerInfo, MapKey, MayUse, Notes, RawJson, Reader, Shape, Wire, Writer,
 };
 
 /// A method's declaration as data, before a protocol has said who its caller is.

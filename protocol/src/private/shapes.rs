@@ -3,22 +3,20 @@
 use std::any::TypeId;
 
 use crate::wire::shape::{Outline, Validator};
-use crate::wire::{Arm, Choice, LayerInfo, Member, Named, Shape, Wire};
+use crate::wire::{Arm, Choice, LayerInfo, Member, Named, Notes, Shape, Wire};
 
 /// What every declaration says of itself.
 #[derive(Debug)]
 pub struct About {
     pub name: &'static str,
     pub layer: &'static LayerInfo,
-    pub docs: &'static str,
-    pub deprecated: bool,
+    pub notes: Notes,
 }
 
 type Body = fn() -> &'static Shape;
 
 const fn named<T: Wire>(about: &About, outline: Outline, body: Body) -> Named {
-    let named = Named::new::<T>(about.name, about.layer, about.docs, outline, body);
-    Named { deprecated: about.deprecated, ..named }
+    Named::new::<T>(about.name, about.layer, about.notes, outline, body)
 }
 
 /// An entity or a union. `Declaration` is the same type for all uses of a generic one.
@@ -54,23 +52,19 @@ pub const fn member(
     name: &'static str,
     shape: &'static Shape,
     required: bool,
-    docs: &'static str,
+    notes: Notes,
 ) -> Member {
-    Member { name, shape, required, docs, deprecated: false, default: None }
+    Member { name, shape, required, notes, default: None }
 }
 
-pub const fn annotated(
-    member: Member,
-    deprecated: bool,
-    default: Option<(&'static str, Validator)>,
-) -> Member {
-    Member { deprecated, default, ..member }
+pub const fn annotated(member: Member, default: Option<(&'static str, Validator)>) -> Member {
+    Member { default, ..member }
 }
 
-pub const fn choice(value: &'static str, docs: &'static str) -> Choice {
-    Choice { value, docs }
+pub const fn choice(value: &'static str, notes: Notes) -> Choice {
+    Choice { value, notes }
 }
 
-pub const fn arm(members: &'static [Member], docs: &'static str) -> Arm {
-    Arm { members, docs }
+pub const fn arm(members: &'static [Member], notes: Notes) -> Arm {
+    Arm { members, notes }
 }

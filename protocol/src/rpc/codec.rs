@@ -8,7 +8,7 @@ use super::decode::{Rules, decode};
 use super::{Call, Catalog, ClientFrame, Frame, MalformedFrame, Notice, Protocol};
 use super::{RequestId, Response, RpcError, ServerFrame};
 use crate::wire::json::ObjectWriter;
-use crate::wire::{DEFAULT_DEPTH, Invalid, MAX_DEPTH, RawJson, Reader, Wire, Writer, bridge};
+use crate::wire::{DEFAULT_DEPTH, Invalid, MAX_DEPTH, RawJson, Reader, Wire, Writer};
 
 /// How large and how deep a frame may be: 16 MiB and 128 levels, unless set otherwise.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -139,12 +139,12 @@ impl<P: Protocol> Codec<P> {
 
     /// Decodes what a client sent, already parsed. Parsing has hidden any duplicate keys.
     pub fn decode_client_value(&self, value: &Value) -> Result<ClientFrame<P>, MalformedFrame> {
-        self.decode(&bridge::print_value(value, self.limits.max_depth))
+        self.decode(&Writer::print_value(value, self.limits.max_depth))
     }
 
     /// Decodes what a server sent, already parsed. Parsing has hidden any duplicate keys.
     pub fn decode_server_value(&self, value: &Value) -> Result<ServerFrame<P>, MalformedFrame> {
-        self.decode(&bridge::print_value(value, self.limits.max_depth))
+        self.decode(&Writer::print_value(value, self.limits.max_depth))
     }
 
     /// Decodes a frame whose requests are of the catalog `C`, such as one kind of client's.

@@ -4,7 +4,7 @@ use std::fmt::{self, Debug, Display};
 
 use crate::wire::invalid::printable;
 use crate::wire::json::members::{Members, required};
-use crate::wire::{Int, Invalid, LayerInfo, RawJson, Reader, Shape, Wire, Writer};
+use crate::wire::{Int, Invalid, LayerInfo, Notes, RawJson, Reader, Shape, Wire, Writer};
 
 /// The `error` of a response: a code, a message and perhaps data.
 #[derive(Clone, PartialEq, Eq)]
@@ -138,7 +138,7 @@ pub struct ErrorInfo {
     pub layer: &'static LayerInfo,
     /// The shape of its data, if it declares any.
     pub data: Option<&'static Shape>,
-    pub(crate) docs: &'static str,
+    pub(crate) notes: Notes,
     check_data: fn(&RawJson) -> Result<(), Invalid>,
 }
 
@@ -147,9 +147,9 @@ impl ErrorInfo {
     pub const fn new(
         (name, code, message): (&'static str, i32, &'static str),
         layer: &'static LayerInfo,
-        docs: &'static str,
+        notes: Notes,
     ) -> Self {
-        Self { name, code, message, layer, data: None, docs, check_data: |_| Ok(()) }
+        Self { name, code, message, layer, data: None, notes, check_data: |_| Ok(()) }
     }
 
     #[doc(hidden)]

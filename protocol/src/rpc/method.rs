@@ -2,7 +2,7 @@
 
 use super::{ErrorInfo, Errors};
 use crate::wire::layer::same;
-use crate::wire::{Invalid, Layer, LayerInfo, RawJson, Reader, Shape, Wire};
+use crate::wire::{Invalid, Layer, LayerInfo, Notes, RawJson, Reader, Shape, Wire};
 
 /// The marker type of an `rpc!` or `notification!` line.
 pub trait Method: Send + Sync + 'static {
@@ -94,14 +94,13 @@ pub struct MethodInfo {
     pub result: Option<&'static Shape>,
     /// The errors that it declares.
     pub errors: &'static [&'static ErrorInfo],
-    pub(crate) docs: &'static str,
-    pub(crate) deprecated: bool,
+    pub(crate) notes: Notes,
     check_result: Check,
 }
 
 impl MethodInfo {
     #[doc(hidden)]
-    pub const fn notification<M: Method>(docs: &'static str, deprecated: bool) -> Self {
+    pub const fn notification<M: Method>(notes: Notes) -> Self {
         Self {
             name: M::NAME,
             layer: M::Layer::INFO,
@@ -111,20 +110,19 @@ impl MethodInfo {
             params: M::Params::SHAPE,
             result: None,
             errors: &[],
-            docs,
-            deprecated,
+            notes,
             check_result: |_| Err(Invalid::new("no result, as this is a notification", "one")),
         }
     }
 
     #[doc(hidden)]
-    pub const fn call<M: Call>(docs: &'static str, deprecated: bool) -> Self {
+    pub const fn call<M: Call>(notes: Notes) -> Self {
         Self {
             idempotent: M::IDEMPOTENT,
             result: Some(M::Result::SHAPE),
             errors: M::Errors::DECLARED,
             check_result: |reader| M::Result::read(reader).map(drop),
-            ..Self::notification::<M>(docs, deprecated)
+            ..Self::notification::<M>(notes)
         }
     }
 

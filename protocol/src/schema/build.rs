@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::BundleError;
-use super::bundle::{FORMAT, reference_to};
-use super::render::{self, keywords, prose};
-use crate::rpc::{ErrorInfo, MethodInfo, ProtocolInfo};
-use crate::wire::{LayerInfo, Member, Named, Shape, Wire};
+use super::bundle::{Bundle, FORMAT};
+use super::document::{BundleError, Cursor};
+use super::graph::{Graph, GraphReader, NodeId};
+use super::reference::reference_to;
+use crate::rpc::{ErrorInfo, MethodInfo, Protocol, ProtocolInfo};
+use crate::wire::json_schema::render::{self, annotations, keywords};
+use crate::wire::{JsonValue, LayerInfo, Member, Named, Shape, Wire};
 
 /// The draft-07 schema of one type, with the definitions that it needs and its keys sorted.
 ///
@@ -33,7 +35,39 @@ pub fn of<T: Wire>() -> Result<Value, BundleError> {
     Ok(schema)
 }
 
-pub(super) fn document(protocol: &ProtocolInfo) -> Result<Value, BundleError> {
+impl Bundle {
+    /// The bundle of the protocol `P`. This fails if two of its types, errors or layers would
+    /// share a name or a code.
+    pub fn of<P: Protocol>() -> Result<Self, BundleError> {
+        to_json(&document(P::INFO)?)?.try_into()
+    }
+}
+
+impl Graph {
+    /// The graph of one type, and the type's node in it. Two types of one name are kept apart.
+    ///
+    /// # Panics
+    ///
+    /// If the type's schema is nested more than 512 levels deep without a name.
+    pub fn of_shape(shape: &Shape) -> (Self, NodeId) {
+        let mut definitions = Definitions { renames_clashes: true, ..Definitions::default() };
+        let schema = definitions.schema(shape);
+        let rendered = definitions.render_all();
+        let read = || {
+            let (schema, definitions) = (to_json(&schema)?, to_json(&Value::from_iter(rendered))?);
+            let mut reader = GraphReader::new(Some(&Cursor::new(&definitions)))?;
+            let root = reader.add_root(render::title(shape), &Cursor::new(&schema))?;
+            reader.finish().map(|graph| (graph, root))
+        };
+        read().expect("a type's own schema is valid")
+    }
+}
+
+fn to_json(value: &Value) -> Result<JsonValue, BundleError> {
+    JsonValue::try_from(value).map_err(|fault| BundleError::new(fault.path(), fault.message()))
+}
+
+fn document(protocol: &ProtocolInfo) -> Result<Value, BundleError> {
     let mut definitions = Definitions::default();
     let methods = protocol.methods();
     let errors = errors(protocol, &methods)?;
@@ -77,16 +111,10 @@ pub(super) fn document(protocol: &ProtocolInfo) -> Result<Value, BundleError> {
     }))
 }
 
-fn description(docs: &str) -> Option<Value> {
-    Some(prose(docs)).filter(|text| !text.is_empty()).map(Value::from)
-}
-
 fn method_entry(method: &MethodInfo, definitions: &mut Definitions) -> Value {
     let mut codes: Vec<_> = method.errors.iter().map(|error| error.code).collect();
     codes.sort_unstable_by(|a, b| b.cmp(a));
-    keywords([
-        ("description", description(method.docs)),
-        ("deprecated", method.deprecated.then_some(true.into())),
+    let members = [
         ("layer", Some(method.layer.name().into())),
         ("caller", Some(method.caller.into())),
         ("sender", Some(method.sender.name().into())),
@@ -94,18 +122,19 @@ fn method_entry(method: &MethodInfo, definitions: &mut Definitions) -> Value {
         ("result", method.result.map(|result| definitions.schema(result))),
         ("idempotent", method.result.map(|_| method.idempotent.into())),
         ("errors", method.result.map(|_| codes.into())),
-    ])
+    ];
+    keywords(members.into_iter().chain(annotations(method.notes)))
 }
 
 fn error_entry(error: &ErrorInfo, definitions: &mut Definitions) -> Value {
-    keywords([
+    let members = [
         ("name", Some(error.name.into())),
         ("code", Some(error.code.into())),
         ("message", Some(error.message.into())),
         ("layer", Some(error.layer.name().into())),
-        ("description", description(error.docs)),
         ("data", error.data.map(|data| definitions.schema(data))),
-    ])
+    ];
+    keywords(members.into_iter().chain(annotations(error.notes)))
 }
 
 /// The declared errors and any others that methods list, by falling code.
@@ -158,6 +187,8 @@ struct Definitions {
     by_title: BTreeMap<String, Named>,
     unrendered: Vec<(String, Named)>,
     fault: Option<BundleError>,
+    /// Whether a second type of one name gets another name, and is not a fault.
+    renames_clashes: bool,
 }
 
 impl Definitions {
@@ -166,10 +197,12 @@ impl Definitions {
     }
 
     fn body(&mut self, named: &Named) -> Value {
-        let members: Vec<&Member> = match named.body() {
-            Shape::Object(members) => members.iter().collect(),
-            Shape::Union(arms) => arms.iter().flat_map(|arm| arm.members).collect(),
-            _ => Vec::new(),
+        let members: Vec<&Member> = if let Shape::Object(members) = named.body() {
+            members.iter().collect()
+        } else if let Shape::Union(arms) = named.body() {
+            arms.iter().flat_map(|arm| arm.members).collect()
+        } else {
+            Vec::new()
         };
         for member in members {
             if let Some(Err(fault)) = member.default.map(|(json, validate)| validate(json)) {
@@ -184,7 +217,12 @@ impl Definitions {
 
     fn refer(&mut self, named: &Named) -> Value {
         let identity = |named: &Named| render::identity(&Shape::Named(*named));
-        let title = render::title(&Shape::Named(*named));
+        let mut title = render::title(&Shape::Named(*named));
+        while self.renames_clashes
+            && self.by_title.get(&title).is_some_and(|known| identity(known) != identity(named))
+        {
+            title.push('_');
+        }
         match self.by_title.get(&title) {
             Some(known) if identity(known) == identity(named) => {}
             Some(known) => {
@@ -206,10 +244,15 @@ impl Definitions {
     }
 
     fn finish(mut self) -> Result<BTreeMap<String, Value>, BundleError> {
+        let rendered = self.render_all();
+        self.fault.map_or(Ok(rendered), Err)
+    }
+
+    fn render_all(&mut self) -> BTreeMap<String, Value> {
         let mut rendered = BTreeMap::new();
         while let Some((title, named)) = self.unrendered.pop() {
             rendered.insert(title, self.body(&named));
         }
-        self.fault.map_or(Ok(rendered), Err)
+        rendered
     }
 }

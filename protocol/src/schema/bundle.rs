@@ -2,18 +2,20 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::{Arc, OnceLock};
 
 use serde_json::Value;
 
-use super::{build, load, print};
-use crate::rpc::{Protocol, Side};
-use crate::wire::invalid::{pointer_segment, printable};
+use super::graph::{Graph, NodeId};
+use super::print;
+use crate::rpc::Side;
+use crate::wire::JsonValue;
 
 /// The version of the bundle's format.
-pub(super) const FORMAT: u64 = 1;
+pub(super) const FORMAT: i64 = 1;
 
 /// A protocol's layers, catalogs, methods, errors and schemas. Users commit it, and every later
-/// release reads it.
+/// release reads it. It is cheap to clone.
 ///
 /// `Display` prints it, the same bytes on every run, and `FromStr` reads it back.
 ///
@@ -22,14 +24,18 @@ pub(super) const FORMAT: u64 = 1;
 /// use moltzap_protocol::{catalog::Protocol, schema::Bundle};
 ///
 /// let bundle = Bundle::of::<Protocol>()?;
-/// assert_eq!(bundle.as_value()["methods"]["task/list"]["idempotent"], true);
+/// assert!(bundle.method("task/list").is_some_and(|method| method.is_idempotent));
 /// assert_eq!(bundle.to_string().parse::<Bundle>()?, bundle);
 /// # }
 /// # Ok::<(), moltzap_protocol::schema::BundleError>(())
 /// ```
-#[derive(Debug, Clone, PartialEq)]
-pub struct Bundle {
-    pub(super) document: Value,
+#[derive(Clone)]
+pub struct Bundle(pub(super) Arc<Contents>);
+
+pub(super) struct Contents {
+    pub(super) document: JsonValue,
+    pub(super) as_value: OnceLock<Value>,
+    pub(super) graph: Graph,
     pub(super) name: String,
     pub(super) version: String,
     pub(super) numeric_ids: Option<bool>,
@@ -40,66 +46,125 @@ pub struct Bundle {
     pub(super) errors: Vec<ErrorEntry>,
 }
 
+/// A layer of a bundle.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct LayerEntry {
-    pub(super) name: String,
-    pub(super) may_use: Vec<String>,
+#[non_exhaustive]
+pub struct LayerEntry {
+    /// Its name.
+    pub name: String,
+    /// Every other layer that it may use.
+    pub may_use: Vec<String>,
 }
 
+/// A call or a notification of a bundle.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct MethodEntry {
-    pub(super) layer: String,
-    pub(super) caller: Option<String>,
-    pub(super) sender: Side,
-    pub(super) description: Option<String>,
-    pub(super) deprecated: bool,
-    pub(super) idempotent: bool,
-    pub(super) params: Value,
-    /// A notification has none.
-    pub(super) result: Option<Value>,
-    pub(super) errors: Vec<i64>,
+#[non_exhaustive]
+pub struct MethodEntry {
+    /// Its name on the wire.
+    pub name: String,
+    /// The layer that declares it.
+    pub layer: String,
+    /// Who sends it, as written after `caller =`.
+    pub caller: Option<String>,
+    /// The side that sends it.
+    pub sender: Side,
+    /// What it does.
+    pub description: Option<String>,
+    /// Why it is deprecated, if it is. The note may be empty.
+    pub deprecation: Option<String>,
+    /// Whether it is safe to retry.
+    pub is_idempotent: bool,
+    /// The schema of its params.
+    pub params: NodeId,
+    /// The schema of its result. A notification has none.
+    pub result: Option<NodeId>,
+    /// The codes of the errors that it lists.
+    pub errors: Vec<i64>,
     /// The catalogs that list it.
-    pub(super) catalogs: Vec<String>,
+    pub catalogs: Vec<String>,
 }
 
+/// An error of a bundle.
 #[derive(Debug, Clone, PartialEq)]
-pub(super) struct ErrorEntry {
-    pub(super) name: String,
-    pub(super) code: i64,
-    pub(super) message: String,
-    pub(super) layer: String,
-    pub(super) description: Option<String>,
-    pub(super) data: Option<Value>,
+#[non_exhaustive]
+pub struct ErrorEntry {
+    /// The name of its type.
+    pub name: String,
+    /// Its code.
+    pub code: i64,
+    /// Its default message.
+    pub message: String,
+    /// The layer that declares it.
+    pub layer: String,
+    /// What it means.
+    pub description: Option<String>,
+    /// Why it is deprecated, if it is. The note may be empty.
+    pub deprecation: Option<String>,
+    /// The schema of its data, if it declares any.
+    pub data: Option<NodeId>,
 }
 
 impl Bundle {
-    /// The bundle of the protocol `P`. This fails if two of its types, errors or layers would
-    /// share a name or a code.
-    pub fn of<P: Protocol>() -> Result<Self, BundleError> {
-        load::bundle(build::document(P::INFO)?)
+    /// The document.
+    pub fn document(&self) -> &JsonValue {
+        &self.0.document
     }
 
-    /// The document.
-    pub const fn as_value(&self) -> &Value {
-        &self.document
+    /// The document as serde_json holds it, which is with no number wider than 64 bits.
+    pub fn as_value(&self) -> &Value {
+        self.0.as_value.get_or_init(|| self.document().into())
+    }
+
+    /// Its schemas.
+    pub fn graph(&self) -> &Graph {
+        &self.0.graph
+    }
+
+    /// The protocol's name.
+    pub fn name(&self) -> &str {
+        &self.0.name
     }
 
     /// The protocol's version.
     pub fn protocol_version(&self) -> &str {
-        &self.version
+        &self.0.version
     }
 
-    pub(super) fn definitions(&self) -> BTreeMap<&str, &Value> {
-        let all = self.document["definitions"].as_object().into_iter().flatten();
-        all.map(|(name, schema)| (name.as_str(), schema)).collect()
+    /// Its layers, the lowest first.
+    pub fn layers(&self) -> &[LayerEntry] {
+        &self.0.layers
+    }
+
+    /// The names of the methods of each catalog.
+    pub fn catalogs(&self) -> &BTreeMap<String, Vec<String>> {
+        &self.0.catalogs
+    }
+
+    /// Its calls and notifications, sorted by name.
+    pub fn methods(&self) -> impl Iterator<Item = &MethodEntry> + Clone {
+        self.0.methods.values()
+    }
+
+    /// The call or the notification of that name.
+    pub fn method(&self, name: &str) -> Option<&MethodEntry> {
+        self.0.methods.get(name)
+    }
+
+    /// Its errors.
+    pub fn errors(&self) -> &[ErrorEntry] {
+        &self.0.errors
     }
 }
 
-impl std::str::FromStr for Bundle {
-    type Err = BundleError;
+impl PartialEq for Bundle {
+    fn eq(&self, other: &Self) -> bool {
+        self.document() == other.document()
+    }
+}
 
-    fn from_str(text: &str) -> Result<Self, BundleError> {
-        load::bundle(load::json(text)?)
+impl fmt::Debug for Bundle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Bundle").field(&self.name()).field(&self.protocol_version()).finish()
     }
 }
 
@@ -116,53 +181,6 @@ impl fmt::Display for Bundle {
             "notifications",
             "errors",
         ];
-        f.write_str(&print::pretty(&self.document, SECTIONS))
+        f.write_str(&print::pretty(self.document(), SECTIONS))
     }
-}
-
-/// Why a bundle could not be built or read.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct BundleError {
-    path: String,
-    cause: String,
-}
-
-impl BundleError {
-    pub(super) fn new(path: impl Into<String>, cause: impl Into<String>) -> Self {
-        Self { path: path.into(), cause: cause.into() }
-    }
-
-    /// The JSON Pointer of the fault within the bundle.
-    pub fn path(&self) -> &str {
-        &self.path
-    }
-}
-
-impl fmt::Display for BundleError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.path.is_empty() {
-            write!(f, "{}: ", printable(&self.path))?;
-        }
-        f.write_str(&printable(&self.cause))
-    }
-}
-
-impl std::error::Error for BundleError {}
-
-const DEFINITIONS: &str = "#/definitions/";
-
-/// The `$ref` of a definition.
-pub(super) fn reference_to(name: &str) -> String {
-    let name = pointer_segment(name);
-    format!("{DEFINITIONS}{}", percent_encoding::utf8_percent_encode(&name, NOT_IN_FRAGMENTS))
-}
-
-const NOT_IN_FRAGMENTS: &percent_encoding::AsciiSet =
-    &percent_encoding::NON_ALPHANUMERIC.remove(b'_').remove(b'-').remove(b'.').remove(b'~');
-
-/// The name of the definition that a `$ref` points to.
-pub(super) fn referent(reference: &str) -> Option<String> {
-    let name = reference.strip_prefix(DEFINITIONS)?;
-    let name = percent_encoding::percent_decode_str(name).decode_utf8().ok()?;
-    (!name.contains('/')).then(|| name.replace("~1", "/").replace("~0", "~"))
 }

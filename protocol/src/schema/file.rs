@@ -5,7 +5,7 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::BundleError;
+use super::document::BundleError;
 use crate::wire::invalid::Cause;
 use crate::wire::{DEFAULT_DEPTH, Reader, Wire};
 
@@ -23,7 +23,9 @@ pub(super) fn read(path: &Path) -> io::Result<Option<String>> {
 /// Decodes a file's text. A fault in its syntax is given with its line, for an editor.
 pub(super) fn parse<T: Wire>(text: &str) -> Result<T, BundleError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    T::from_json(text).map_err(|fault| {
+    // A file is bounded by its size. What it decodes to is all of one type, which needs no budget.
+    let decoded = Reader::new(text, DEFAULT_DEPTH).with_max_memory(usize::MAX).document(T::read);
+    decoded.map_err(|fault| {
         // A fault of a type can come before one of the syntax, which is then the one to mend.
         match Reader::new(text, DEFAULT_DEPTH).syntax_fault() {
             Some((offset, fault)) if fault.cause() == Cause::Syntax => {

@@ -4,14 +4,18 @@
 mod build;
 mod bundle;
 mod diff;
-pub(crate) mod draft07;
+mod document;
 mod export;
 mod file;
-pub(crate) mod interop;
+pub mod generate;
+pub mod graph;
 mod load;
 mod print;
-mod render;
+mod reference;
+mod validate;
 
 pub use build::of;
-pub use bundle::{Bundle, BundleError};
+pub use bundle::{Bundle, ErrorEntry, LayerEntry, MethodEntry};
 pub use diff::{Diff, Finding, Impact, Verdict, Waiver, Witness, assert_compatible, diff};
+pub use document::BundleError;
+pub use validate::Refusal;

@@ -9,6 +9,9 @@ const LONGEST_QUOTE: usize = 36;
 /// Keys are cut here in a path, so that an error is small whatever the input.
 const LONGEST_KEY: usize = 200;
 
+/// An error lists at most so many of the values or keys that it expected.
+const MOST_CHOICES: usize = 40;
+
 /// Why a value was refused: where, what was expected there, and what was found.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Invalid(Box<Details>);
@@ -92,6 +95,11 @@ impl Invalid {
     }
 
     #[cold]
+    pub(crate) fn of_pattern(pattern: &str, found: &str) -> Self {
+        Self::of_string(format!("a match of {}", shorten(pattern, LONGEST_KEY)), found)
+    }
+
+    #[cold]
     pub(crate) fn of_count(unit: &str, min: usize, max: usize, found: usize) -> Self {
         Self::new(count_range(unit, min, max), found.to_string())
     }
@@ -100,6 +108,11 @@ impl Invalid {
     pub(crate) fn duplicate(key: &str) -> Self {
         let found = format!("the duplicate key {}", quote(key));
         Self::new("each key once", found).caused_by(Cause::Duplicate).under(key)
+    }
+
+    #[cold]
+    pub(crate) fn repeated_item(index: usize) -> Self {
+        Self::new("each item once", "one that stands earlier too").at_index(index)
     }
 
     #[cold]
@@ -117,6 +130,11 @@ impl Invalid {
     pub(crate) fn too_deep(limit: usize) -> Self {
         Self::new(format!("a nesting depth of at most {limit} levels"), "a deeper value")
             .caused_by(Cause::Depth)
+    }
+
+    #[cold]
+    pub(crate) fn too_much_memory(limit: usize) -> Self {
+        Self::new(format!("a value that takes at most {limit} bytes of memory"), "a larger one")
     }
 
     /// Removes whatever the error quotes from the input.
@@ -204,10 +222,16 @@ pub(crate) fn shorten(text: &str, most: usize) -> Cow<'_, str> {
 }
 
 pub(crate) fn one_of(choices: &[&str]) -> String {
-    let quoted: Vec<_> = choices.iter().map(|choice| format!("{choice:?}")).collect();
-    match quoted.as_slice() {
+    one_of_shown(choices.iter().map(|choice| quote(choice)))
+}
+
+/// "one of 1, 2, 3", for choices that are already spelt as JSON.
+pub(crate) fn one_of_shown(choices: impl ExactSizeIterator<Item = String>) -> String {
+    let unshown = choices.len().saturating_sub(MOST_CHOICES);
+    match Vec::from_iter(choices.take(MOST_CHOICES)).as_slice() {
         [only] => only.clone(),
-        _ => format!("one of {}", quoted.join(", ")),
+        shown if unshown > 0 => format!("one of {} and {unshown} more", shown.join(", ")),
+        shown => format!("one of {}", shown.join(", ")),
     }
 }
 

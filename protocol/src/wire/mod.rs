@@ -16,6 +16,7 @@
 pub(crate) mod bridge;
 pub(crate) mod invalid;
 pub(crate) mod json;
+pub(crate) mod json_schema;
 pub(crate) mod layer;
 pub(crate) mod shape;
 pub(crate) mod value;
@@ -25,11 +26,11 @@ use std::fmt::Debug;
 pub use invalid::Invalid;
 pub use json::{Reader, Writer};
 pub use layer::{Layer, LayerInfo, MayUse};
-pub use shape::{Arm, Choice, Format, Member, Named, Shape};
+pub use shape::{Arm, Choice, Format, Member, Named, Notes, Shape};
 pub use uuid::Uuid;
 pub use value::{
-    DateTime, Float, Int, Json, JsonNumber, JsonObject, JsonValue, List, MapKey, Nullable, RawJson,
-    Text, Uri,
+    DateTime, Float, Int, Json, JsonMember, JsonNumber, JsonObject, JsonValue, List, MapKey,
+    Nullable, RawJson, Text, Uri,
 };
 
 /// The largest integer that a JavaScript peer reads exactly, and so the largest on the wire.
@@ -37,6 +38,9 @@ pub const MAX_SAFE_INTEGER: i64 = (1 << 53) - 1;
 
 /// How many levels of arrays and objects a document may have, unless set otherwise.
 pub const DEFAULT_DEPTH: usize = 128;
+
+/// How many bytes of memory a decoded document may take besides its strings, unless set otherwise.
+pub const DEFAULT_MEMORY: usize = 256 << 20;
 
 /// The highest depth limit that can be set. This much fits a 2 MiB stack in a debug build.
 pub const MAX_DEPTH: usize = 512;

@@ -97,10 +97,38 @@ impl Format {
             Self::Uri => "uri",
         }
     }
+
+    /// The format with that value of the keyword.
+    pub fn named(name: &str) -> Option<Self> {
+        [Self::Uuid, Self::DateTime, Self::Uri].into_iter().find(|format| format.name() == name)
+    }
+
+    /// What an error says that it expected.
+    pub(crate) const fn expected(self) -> &'static str {
+        match self {
+            Self::Uuid => "a uuid (8-4-4-4-12 hex digits)",
+            Self::DateTime => "a date-time such as 2026-05-29T10:00:00Z",
+            Self::Uri => "an absolute URI in ASCII, such as https://example.com/a",
+        }
+    }
 }
 
 /// Decodes a JSON document as some wire type, and forgets the value.
 pub(crate) type Validator = fn(&str) -> Result<(), Invalid>;
+
+/// What a declaration, or a part of one, says for people.
+#[derive(Debug, Clone, Copy)]
+pub struct Notes {
+    /// Its doc comment.
+    pub docs: &'static str,
+    /// The note of its `#[deprecated]`, which may be empty.
+    pub deprecation: Option<&'static str>,
+}
+
+impl Notes {
+    /// No docs, and not deprecated.
+    pub const NONE: Self = Self { docs: "", deprecation: None };
+}
 
 /// A member of a closed object.
 #[derive(Debug, Clone, Copy)]
@@ -112,8 +140,7 @@ pub struct Member {
     pub shape: &'static Shape,
     /// Whether it must be present.
     pub required: bool,
-    pub(crate) docs: &'static str,
-    pub(crate) deprecated: bool,
+    pub(crate) notes: Notes,
     /// The `default` annotation as JSON text, and a check of that text.
     pub(crate) default: Option<(&'static str, Validator)>,
 }
@@ -124,7 +151,7 @@ pub struct Member {
 pub struct Choice {
     /// The string on the wire.
     pub value: &'static str,
-    pub(crate) docs: &'static str,
+    pub(crate) notes: Notes,
 }
 
 /// One of the objects of a union.
@@ -133,7 +160,7 @@ pub struct Choice {
 pub struct Arm {
     /// Its members, the tag included.
     pub members: &'static [Member],
-    pub(crate) docs: &'static str,
+    pub(crate) notes: Notes,
 }
 
 /// A declared type: its name and home, with its body behind a function so that it may recur.
@@ -141,8 +168,7 @@ pub struct Arm {
 pub struct Named {
     pub(crate) name: &'static str,
     pub(crate) layer: &'static LayerInfo,
-    pub(crate) docs: &'static str,
-    pub(crate) deprecated: bool,
+    pub(crate) notes: Notes,
     pub(crate) secret: bool,
     pub(crate) outline: Outline,
     /// The shapes of a generic type's arguments.
@@ -168,15 +194,14 @@ impl Named {
     pub(crate) const fn new<T: Wire>(
         name: &'static str,
         layer: &'static LayerInfo,
-        docs: &'static str,
+        notes: Notes,
         outline: Outline,
         body: fn() -> &'static Shape,
     ) -> Self {
         Self {
             name,
             layer,
-            docs,
-            deprecated: false,
+            notes,
             secret: false,
             outline,
             arguments: &[],
@@ -184,7 +209,7 @@ impl Named {
             declaration: TypeId::of::<T>,
             type_id: TypeId::of::<T>,
             rust_name: std::any::type_name::<T>,
-            subschema: crate::schema::interop::subschema::<T>,
+            subschema: super::json_schema::interop::subschema::<T>,
         }
     }
 
@@ -216,7 +241,13 @@ impl Shape {
     ) -> Self {
         checks::field(L::INFO, Repr::SHAPE);
         let outline = Repr::SHAPE.outline();
-        Self::Named(Named::new::<T>(name, L::INFO, description, outline, || Repr::SHAPE))
+        Self::Named(Named::new::<T>(
+            name,
+            L::INFO,
+            Notes { docs: description, deprecation: None },
+            outline,
+            || Repr::SHAPE,
+        ))
     }
 
     /// The shape itself, or the body of the declared type that it names.
@@ -251,7 +282,7 @@ impl Shape {
                         .extend(arms.iter().flat_map(|arm| arm.members).map(|member| member.shape));
                 }
                 Self::Named(ref named) => {
-                    shapes.extend(seen.insert((named.type_id)()).then(|| named.body()))
+                    shapes.extend(seen.insert((named.type_id)()).then(|| named.body()));
                 }
                 Self::Any
                 | Self::Bool

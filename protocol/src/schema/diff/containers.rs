@@ -1,172 +1,178 @@
 //! Changes to arrays and objects.
 
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
 
-use serde_json::{Map, Value, json};
-
-use super::values::{Loss, Step, Walk, only};
-use super::{NEW, OLD};
-use crate::schema::draft07::{
-    Case, Kind, additional, constraints, item, member, member_names, prefix, required, size_range,
-};
-use crate::schema::print::compact;
-
-static ANY_KEY: LazyLock<Value> = LazyLock::new(|| json!({ "type": "string" }));
+use super::equal::patterns;
+use super::scalars::{bound_rule, size_changes};
+use super::versions::{Version, Versions};
+use super::walk::{Change, Location, Loss, Step, Walk};
+use super::witness::spread;
+use crate::schema::generate::Generator;
+use crate::schema::graph::{ArrayRules, Case, NodeId, ObjectRules};
+use crate::wire::JsonValue;
 
 /// What an object's schema makes of a member that it does not name.
 #[derive(Clone, Copy, PartialEq)]
-enum Others {
+enum Unnamed {
     Refused,
     Ignored,
     Typed,
 }
 
-impl<'a> Walk<'_, 'a> {
-    fn note_sizes(&mut self, cases: &[Case<'a>; 2]) {
-        for (rule, summary, losses) in self.sizes(cases) {
-            self.note(rule, &cases[NEW].site.place, summary, losses);
-        }
-    }
-
-    pub(super) fn arrays(&mut self, cases: &[Case<'a>; 2]) {
-        self.note_sizes(cases);
-        let schemas = cases.each_ref().map(|case| case.site.schema);
-        let fixed = prefix(schemas[OLD]).len().max(prefix(schemas[NEW]).len());
-        let shared =
-            size_range(schemas[OLD], Kind::Array).1.min(size_range(schemas[NEW], Kind::Array).1);
-        for index in (0..=fixed).take(shared) {
-            let suffix = if index < fixed { format!("[{index}]") } else { "[]".to_owned() };
-            self.descend(schemas.map(|schema| item(schema, index)), &suffix, Step::Item(index));
-        }
-        let unique = schemas.map(|schema| schema["uniqueItems"] == true);
-        if unique[OLD] != unique[NEW] {
-            let wider = usize::from(unique[OLD]);
-            let length = size_range(schemas[wider], Kind::Array).0.max(2);
-            let repeated = Vec::from_iter(self.sampler(wider).sized(&cases[wider], length, 0));
-            let summary =
-                ["the items must now be unique", "the items need no longer be unique"][wider];
-            self.note(
-                ["bound-tightened", "bound-loosened"][wider],
-                &cases[NEW].site.place,
-                summary.into(),
-                only(wider, repeated),
-            );
-        }
-    }
-
-    pub(super) fn objects(&mut self, cases: &[Case<'a>; 2]) {
-        self.note_sizes(cases);
-        let schemas = cases.each_ref().map(|case| case.site.schema);
-        if schemas.iter().any(|schema| schema.get("propertyNames").is_some()) {
-            self.descend(
-                schemas.map(|schema| schema.get("propertyNames").unwrap_or(&ANY_KEY)),
-                "{key}",
-                Step::Key,
-            );
-        }
-        let others = [OLD, NEW].map(|version| {
-            match self.schemas[version].resolve(additional(schemas[version])) {
-                Value::Bool(false) => Others::Refused,
-                schema if constraints(schema).is_empty() => Others::Ignored,
-                _ => Others::Typed,
-            }
-        });
-        let required = schemas.map(|schema| BTreeSet::from_iter(required(schema)));
-        for name in BTreeSet::from_iter(schemas.into_iter().flat_map(member_names)) {
-            self.member(cases, name, others, required.each_ref().map(|it| it.contains(name)));
-        }
-        match others.map(|it| it == Others::Refused) {
-            [true, true] => {}
-            [false, false] => self.descend(schemas.map(additional), "{}", Step::FreeMember),
-            [is_opened, _] => {
-                let wider = usize::from(is_opened);
-                let keys = (0..3)
-                    .filter_map(|variant| self.sampler(wider).free_key(schemas[wider], variant));
-                let samples =
-                    keys.filter_map(|key| self.having(wider, schemas[wider], &key)).collect();
-                let summary = ["now refuses unknown members", "now takes unknown members"][wider];
-                self.note(
-                    ["object-closed", "object-opened"][wider],
-                    &cases[NEW].site.place,
-                    summary.into(),
-                    only(wider, samples),
-                );
-            }
-        }
-    }
-
-    fn member(
+impl<'a> Walk<'a> {
+    pub(super) fn compare_arrays(
         &mut self,
-        cases: &[Case<'a>; 2],
-        name: &str,
-        others: [Others; 2],
-        required: [bool; 2],
+        cases: Versions<&'a Case>,
+        rules: Versions<&'a ArrayRules>,
     ) {
-        let schemas = cases.each_ref().map(|case| case.site.schema);
-        let (suffix, members) = (format!(".{name}"), schemas.map(|schema| member(schema, name)));
-        let place = format!("{}{suffix}", cases[NEW].site.place);
-        let is_named =
-            [OLD, NEW].map(|it| required[it] || schemas[it]["properties"].get(name).is_some());
-        let lacking =
-            |walk: &Self, version| Vec::from_iter(walk.sampler(version).case(&cases[version], 0));
+        size_changes(cases, "Items").into_iter().flatten().for_each(|change| self.note(change));
+        let fixed = rules.old.prefix.len().max(rules.new.prefix.len());
+        for index in (0..=fixed).take(rules.old.count.max.min(rules.new.count.max)) {
+            let step = if index < fixed { Step::Item(index) } else { Step::Items(index) };
+            self.descend(rules.map(|it| it.item(index)), step);
+        }
+        if let Some(wider) = rules.map(|it| !it.is_unique).only() {
+            let repeated = Loss::of(move |it| {
+                Vec::from_iter(it.array(rules[wider], rules[wider].count.min.max(2), None))
+            });
+            let summary =
+                wider.pick("the items must now be unique", "the items need no longer be unique");
+            self.note(Change::new(bound_rule(wider), summary, repeated.only_for(wider)));
+        }
+    }
+
+    pub(super) fn compare_objects(
+        &mut self,
+        cases: Versions<&'a Case>,
+        rules: Versions<&'a ObjectRules>,
+    ) {
+        size_changes(cases, "Properties")
+            .into_iter()
+            .flatten()
+            .for_each(|change| self.note(change));
+        if rules.old.keys != NodeId::ANY || rules.new.keys != NodeId::ANY {
+            self.descend(rules.map(|it| it.keys), Step::Key);
+        }
+        for name in BTreeSet::from_iter(
+            rules.old.members().iter().chain(rules.new.members()).map(|it| &*it.name),
+        ) {
+            self.compare_member(cases, rules, name);
+        }
+        if !patterns(rules.old).eq(patterns(rules.new)) {
+            let summary = "a change to `patternProperties` can be judged only by example";
+            let losses = cases.map(|case| Loss::of(move |generator| spread(generator, case)));
+            return self.note(Change::new("keyword-changed", summary, losses));
+        }
+        if let ([(_, old)], [(_, new)]) = (&rules.old.patterned[..], &rules.new.patterned[..]) {
+            self.descend(Versions { old: *old, new: *new }, Step::PatternedMember);
+        }
+        let takes_others =
+            Versions::from_fn(|it| self.unnamed(it, rules[it].others) != Unnamed::Refused);
+        if let Some(wider) = takes_others.only() {
+            let with_another = Loss::of(move |generator| {
+                let having_another = |it: &mut Generator<'_>| {
+                    let key = it.other_key(rules[wider])?;
+                    having(it, rules[wider], &key)
+                };
+                (0..3).filter_map(|variant| generator.varied(variant, having_another)).collect()
+            });
+            let (rule, summary) = wider.pick(
+                ("object-closed", "now refuses unknown members"),
+                ("object-opened", "now takes unknown members"),
+            );
+            self.note(Change::new(rule, summary, with_another.only_for(wider)));
+        } else if takes_others.old {
+            self.descend(rules.map(|it| it.others), Step::OtherMember);
+        }
+    }
+
+    fn unnamed(&self, version: Version, schema: NodeId) -> Unnamed {
+        let graph = self.graphs[version];
+        if graph.case_ids(schema).is_empty() {
+            Unnamed::Refused
+        } else if graph.node(graph.resolve(schema)).constraints().is_empty() {
+            Unnamed::Ignored
+        } else {
+            Unnamed::Typed
+        }
+    }
+
+    fn compare_member(
+        &mut self,
+        cases: Versions<&'a Case>,
+        rules: Versions<&'a ObjectRules>,
+        name: &'a str,
+    ) {
+        let schemas = rules.map(|it| it.schema_of(name));
+        let members = rules.map(|it| it.member(name));
+        let is_required = members.map(|member| member.is_some_and(|it| it.is_required));
+        let here = || Location::Suffix(Step::Member(name).suffix());
+        let lacking = |version: Version| {
+            Loss::of(move |generator| Vec::from_iter(generator.of_case(cases[version])))
+        };
 
         // Writers are taken to send no member that their schema does not name, unless it is a map.
-        if let Some(without) =
-            [OLD, NEW].into_iter().find(|&it| !is_named[it] && others[it] != Others::Typed)
+        if let Some(without) = members.map(|it| it.is_none()).only()
+            && let unnamed @ (Unnamed::Refused | Unnamed::Ignored) =
+                self.unnamed(without, schemas[without])
         {
-            let with = 1 - without;
-            let mut losses = [Loss::None, Loss::None];
-            if required[with] {
-                losses[without] = Loss::Values(lacking(self, without));
-            }
-            losses[with] = match others[without] {
-                Others::Refused => {
-                    Loss::Values(Vec::from_iter(self.having(with, schemas[with], name)))
+            let with = without.other();
+            let own = match (unnamed, with) {
+                _ if self.graphs[with].case_ids(schemas[with]).is_empty() => Loss::None,
+                (Unnamed::Refused, _) => {
+                    Loss::of(move |it| Vec::from_iter(having(it, rules[with], name)))
                 }
-                _ if with == OLD => Loss::Meaning,
-                _ => Loss::None,
+                (_, Version::Old) => Loss::Meaning,
+                (_, Version::New) => Loss::None,
             };
-            let rule = match (with, required[with]) {
-                (OLD, true) => "required-property-removed",
-                (OLD, false) => "optional-property-removed",
-                (_, true) => "required-property-added",
-                (_, false) => "optional-property-added",
-            };
-            let mut summary = format!(
-                "this {} member is {}",
-                if required[with] { "required" } else { "optional" },
-                ["gone", "new"][with]
+            let losses = Versions::with(
+                with,
+                own,
+                if is_required[with] { lacking(without) } else { Loss::None },
             );
-            if others[without] == Others::Ignored {
+            let (rule, presence) = match is_required[with] {
+                true => {
+                    (with.pick("required-property-removed", "required-property-added"), "required")
+                }
+                false => {
+                    (with.pick("optional-property-removed", "optional-property-added"), "optional")
+                }
+            };
+            let mut summary = format!("this {presence} member is {}", with.pick("gone", "new"));
+            if unnamed == Unnamed::Ignored {
                 summary += "; the object is open, and writers are taken to send only the members that it names";
             }
-            return self.note(rule, &place, summary, losses);
+            return self.note(Change::new(rule, summary, losses).at(here()));
         }
-        self.descend(members, &suffix, Step::Member(name.to_owned()));
-        if required[OLD] != required[NEW] {
-            let wider = usize::from(required[OLD]);
-            let summary = ["this member is now required", "this member is now optional"][wider];
+        self.descend(schemas, Step::Member(name));
+        if let Some(wider) = is_required.map(|is_required| !is_required).only() {
+            let (rule, summary) = wider.pick(
+                ("property-now-required", "this member is now required"),
+                ("property-now-optional", "this member is now optional"),
+            );
+            self.note(Change::new(rule, summary, lacking(wider).only_for(wider)).at(here()));
+        }
+        let defaults = Versions::from_fn(|it| {
+            self.graphs[it].annotations(schemas[it]).find_map(|about| about.default.as_ref())
+        });
+        if defaults.old != defaults.new {
+            let Versions { old, new } =
+                defaults.map(|it| it.map_or("none".to_owned(), JsonValue::to_string));
+            let losses = Versions::from_fn(|_| Loss::Meaning);
             self.note(
-                ["property-now-required", "property-now-optional"][wider],
-                &place,
-                summary.into(),
-                only(wider, lacking(self, wider)),
+                Change::new(
+                    "default-changed",
+                    format!("the default was {old} and is {new}"),
+                    losses,
+                )
+                .at(here()),
             );
         }
-        let defaults = [OLD, NEW].map(|it| {
-            self.schemas[it].annotation(members[it], "default").map_or("none".into(), compact)
-        });
-        if defaults[OLD] != defaults[NEW] {
-            let summary = format!("the default was {} and is {}", defaults[OLD], defaults[NEW]);
-            self.note("default-changed", &place, summary, [Loss::Meaning, Loss::Meaning]);
-        }
     }
+}
 
-    /// An object that has the member `name`.
-    fn having(&self, version: usize, schema: &'a Value, name: &str) -> Option<Value> {
-        let mut sampler = self.sampler(version);
-        let value = sampler.value(member(schema, name), 0)?;
-        sampler.object(schema, 0, 0, Map::from_iter([(name.to_owned(), value)]))
-    }
+/// An object that has the member `name`.
+fn having(generator: &mut Generator<'_>, rules: &ObjectRules, name: &str) -> Option<JsonValue> {
+    let value = generator.value(rules.schema_of(name))?;
+    generator.object(rules, 0, Some((name.to_owned(), value)))
 }

@@ -3,11 +3,12 @@
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
+use super::compare::diff;
+use super::waiver::Waiver;
 use super::waiver::stored::WaiverList;
-use super::{Waiver, diff};
 use crate::rpc::Protocol;
-use crate::schema::{Bundle, file};
-use crate::wire::Int;
+use crate::schema::{Bundle, file, print};
+use crate::wire::{Int, Wire};
 
 const UPDATE: &str = "MOLTZAP_UPDATE";
 
@@ -85,8 +86,8 @@ impl WaiverFile {
     fn spend(mut self) -> Result<(), Box<dyn Error>> {
         if !self.unspent().is_empty() {
             self.list.waivers.iter_mut().for_each(|entry| entry.spent = Some(true));
-            let document = serde_json::to_value(&self.list)?;
-            std::fs::write(&self.path, crate::schema::print::pretty(&document, &[]))?;
+            let document = self.list.to_json()?.parse()?;
+            std::fs::write(&self.path, print::pretty(&document, &[]))?;
         }
         Ok(())
     }

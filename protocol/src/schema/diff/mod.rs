@@ -1,185 +1,28 @@
 //! Whom a change to a protocol breaks.
 //!
-//! `values` walks the old and the new schemas in pairs and notes each change. `uses` finds who
-//! writes and who reads each changed value, and a witness. `methods` compares everything else.
+//! `walk` goes through the old and the new schemas in pairs and notes each change, with `unions`,
+//! `scalars` and `containers` for each kind of schema. `judge` finds who writes and who reads each
+//! changed value, and `witness` a value that proves a break. `methods` compares everything else.
 
+mod compare;
 mod containers;
+mod equal;
+mod findings;
 mod gate;
+mod judge;
 mod methods;
 mod partners;
 mod report;
 mod scalars;
+mod unions;
 mod unreached;
 mod uses;
-mod values;
+mod versions;
 mod waiver;
+mod walk;
+mod witness;
 
-use serde_json::Value;
-
+pub use compare::diff;
+pub use findings::{Diff, Finding, Impact, Verdict, Witness};
 pub use gate::assert_compatible;
 pub use waiver::Waiver;
-
-use super::Bundle;
-use super::draft07::Schemas;
-use crate::compare_protocol_version;
-use crate::rpc::Side;
-
-/// Indices into what is kept for both versions.
-const OLD: usize = 0;
-const NEW: usize = 1;
-
-/// Compares two versions of a protocol. The server is taken to upgrade first.
-///
-/// ```
-/// # #[cfg(feature = "moltzap")] {
-/// use moltzap_protocol::{catalog::Protocol, schema::{Bundle, diff}};
-///
-/// let old = Bundle::of::<Protocol>()?;
-/// let new: Bundle = old.to_string().replace(r#""maxItems": 10,"#, r#""maxItems": 5,"#).parse()?;
-/// let changes = diff(&old, &new);
-/// assert!(!changes.old_clients_work());
-/// assert_eq!(changes.findings()[0].rule, "bound-tightened");
-/// # }
-/// # Ok::<(), moltzap_protocol::schema::BundleError>(())
-/// ```
-pub fn diff(old: &Bundle, new: &Bundle) -> Diff {
-    let schemas = [Schemas::of(old), Schemas::of(new)];
-    let mut findings = methods::compare([old, new]);
-    findings.extend(uses::findings([old, new], [&schemas[OLD], &schemas[NEW]]));
-    findings.extend(unreached::findings([old, new], [&schemas[OLD], &schemas[NEW]]));
-    findings.sort_by_cached_key(|it| {
-        let gravity = std::cmp::Reverse((it.old_clients.verdict, it.new_clients.verdict));
-        (gravity, it.place.clone(), it.rule, it.summary.clone())
-    });
-    Diff {
-        versions: [old.version.clone(), new.version.clone()],
-        findings,
-        unused_waivers: Vec::new(),
-    }
-}
-
-/// What has changed between two bundles. `Display` gives the report for people.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Diff {
-    versions: [String; 2],
-    findings: Vec<Finding>,
-    unused_waivers: Vec<Waiver>,
-}
-
-/// One change.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Finding {
-    /// The kind of change, such as `required-property-added`. These names are stable.
-    pub rule: &'static str,
-    /// Where it is, such as `Task.status`. A change to a shared type has that type as its place.
-    pub place: String,
-    /// The change in words.
-    pub summary: String,
-    /// Every method that reaches the place.
-    pub methods: Vec<String>,
-    /// What it means for an old client of a new server.
-    pub old_clients: Impact,
-    /// What it means for a new client of an old server.
-    pub new_clients: Impact,
-    /// Whether a waiver has accepted it.
-    pub waived: bool,
-}
-
-/// What a change means for one pairing of client and server.
-#[derive(Debug, Clone, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Impact {
-    /// The gravest verdict of any use.
-    pub verdict: Verdict,
-    /// The catalogs of the methods that break, or may.
-    pub callers: Vec<String>,
-    /// The proof, where a value breaks.
-    pub witness: Option<Witness>,
-}
-
-/// How grave a change is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
-    /// Everything that was sent is still taken.
-    #[default]
-    Safe,
-    /// Everything still decodes, but may mean something else.
-    Warning,
-    /// It could be neither shown safe nor shown to break.
-    Unknown,
-    /// Something that one side sends is refused.
-    Breaks,
-}
-
-/// A value that its writer's schema takes and its reader's refuses. Both have been checked.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Witness {
-    /// The JSON Pointer of the value's schema in the old bundle.
-    pub old_schema: String,
-    /// The same in the new one.
-    pub new_schema: String,
-    /// What the value is, such as `params of task/list`.
-    pub role: String,
-    /// The side that writes it.
-    pub writer: Side,
-    /// The whole params, result or error data.
-    pub value: Value,
-}
-
-impl Verdict {
-    /// `safe`, `warning`, `unknown` or `breaks`.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Safe => "safe",
-            Self::Warning => "warning",
-            Self::Unknown => "unknown",
-            Self::Breaks => "breaks",
-        }
-    }
-
-    fn fails(self) -> bool {
-        self >= Self::Unknown
-    }
-}
-
-impl Diff {
-    /// The changes, the gravest first. With none, nothing has changed on the wire.
-    pub fn findings(&self) -> &[Finding] {
-        &self.findings
-    }
-
-    /// Accepts the findings that `waivers` name.
-    #[must_use]
-    pub fn waive(mut self, waivers: &[Waiver]) -> Self {
-        for waiver in waivers {
-            let named = self
-                .findings
-                .iter_mut()
-                .filter(|it| it.rule == waiver.rule && it.place == waiver.place);
-            if named.map(|finding| finding.waived = true).count() == 0 {
-                self.unused_waivers.push(waiver.clone());
-            }
-        }
-        self
-    }
-
-    /// Whether clients built on the old bundle keep working with a server on the new one, apart
-    /// from what is waived. What cannot be decided counts as a no.
-    pub fn old_clients_work(&self) -> bool {
-        self.findings.iter().all(|it| it.waived || !it.old_clients.verdict.fails())
-    }
-
-    /// Whether clients built on the new bundle work with a server on the old one. Waivers do not count.
-    pub fn new_clients_work(&self) -> bool {
-        self.findings.iter().all(|it| !it.new_clients.verdict.fails())
-    }
-
-    /// Whether old clients break, waived or not, while the version has not risen to tell them.
-    pub fn needs_higher_version(&self) -> bool {
-        let has_risen = compare_protocol_version(&self.versions[NEW], &self.versions[OLD])
-            .is_ok_and(|it| it.is_gt());
-        !has_risen && self.findings.iter().any(|it| it.old_clients.verdict.fails())
-    }
-}

@@ -1,100 +1,167 @@
 //! Which of a union's old cases stands for which of its new ones.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::hash::Hash;
 
-use serde_json::Value;
+use super::equal::Equality;
+use super::versions::{Version, Versions};
+use crate::schema::graph::{CaseId, Constraint, Graph, Kind, Rules};
+use crate::wire::JsonValue;
 
-use super::{NEW, OLD};
-use crate::schema::draft07::{Case, Kind, Schemas, equal, properties, required};
-use crate::schema::print::compact;
+/// Of the cases that nothing plain pairs up, only so many are compared with each of the others.
+pub(super) const MOST_COMPARED_IN_PAIRS: usize = 128;
 
 /// A case, and what it is recognized by.
 struct Arm<'a> {
-    case: Case<'a>,
-    tags: Vec<(&'a str, &'a Value)>,
+    id: CaseId,
+    rules: &'a Rules,
+    name: Option<&'a str>,
+    tags: BTreeMap<&'a str, &'a JsonValue>,
     keys: BTreeSet<&'a str>,
     required: BTreeSet<&'a str>,
 }
 
 /// The pairs, and the cases of each version that are left alone.
-pub(super) fn pair<'a>(
-    schemas: [&Schemas<'a>; 2],
-    cases: [&[Case<'a>]; 2],
-) -> (Vec<[Case<'a>; 2]>, [Vec<Case<'a>>; 2]) {
-    let arms = [OLD, NEW].map(|version| {
-        Vec::from_iter(cases[version].iter().map(|case| Arm {
-            case: case.clone(),
-            tags: schemas[version].tags(case.site.schema),
-            keys: properties(case.site.schema).into_keys().collect(),
-            required: required(case.site.schema).into_iter().collect(),
-        }))
-    });
-    let mut alone = arms.each_ref().map(|arms| BTreeSet::from_iter(0..arms.len()));
-    let mut partners = Vec::new();
-    let mut join = |alone: &mut [BTreeSet<usize>; 2], [old, new]: [usize; 2]| {
-        if alone[OLD].contains(&old) && alone[NEW].remove(&new) {
-            alone[OLD].remove(&old);
-            partners.push([arms[OLD][old].case.clone(), arms[NEW][new].case.clone()]);
-        }
-    };
-
-    // These settle nearly all, which spares comparing each arm with every other.
-    let plain = [unique(&arms, |arm| arm.case.kind), unique(&arms, signature)];
-    plain.into_iter().flatten().for_each(|pair| join(&mut alone, pair));
-
-    let mut scored = Vec::new();
-    for (&old, &new) in
-        alone[OLD].iter().flat_map(|old| alone[NEW].iter().map(move |new| (old, new)))
+pub(super) fn pair(
+    graphs: Versions<&Graph>,
+    cases: Versions<&[CaseId]>,
+    equality: &mut Equality<'_>,
+) -> (Vec<Versions<CaseId>>, Versions<Vec<CaseId>>) {
+    // Nearly every schema has one case, and nothing to choose from.
+    if let ([old], [new]) = (cases.old, cases.new)
+        && graphs.old.case(*old).rules.kind() == graphs.new.case(*new).rules.kind()
     {
-        let score = likeness(schemas, [&arms[OLD][old], &arms[NEW][new]]);
-        scored.extend(score.map(|score| (Reverse(score), [old, new])));
+        return (vec![Versions { old: *old, new: *new }], Versions::default());
     }
-    scored.sort_unstable();
-    scored.into_iter().for_each(|(_, pair)| join(&mut alone, pair));
-    let left =
-        |version: usize| alone[version].iter().map(|at| cases[version][*at].clone()).collect();
-    (partners, [OLD, NEW].map(left))
-}
-
-/// An arm's tags, or its keys if it has none.
-fn signature<'a>(arm: &Arm<'a>) -> (Kind, BTreeSet<(&'a str, String)>) {
-    let marks = match arm.tags.is_empty() {
-        true => arm.keys.iter().map(|key| (*key, String::new())).collect(),
-        false => arm.tags.iter().map(|(key, tag)| (*key, compact(tag))).collect(),
+    let mut pairing = Pairing {
+        alone: Versions::from_fn(|version| {
+            cases[version].iter().map(|id| Arm::new(graphs[version], *id)).collect()
+        }),
+        pairs: Vec::new(),
     };
-    (arm.case.kind, marks)
+    // These settle nearly all, which spares comparing each arm with every other.
+    pairing.join_by(|arm| Some(arm.rules.kind()), true);
+    pairing.join_by(|arm| arm.name.map(|name| (arm.rules.kind(), name, arm.tags.clone())), true);
+    pairing.join_by(
+        |arm| {
+            Some((
+                arm.rules.kind(),
+                arm.tags.clone(),
+                arm.tags.is_empty().then(|| arm.keys.clone()),
+            ))
+        },
+        true,
+    );
+    pairing.join_the_likest(equality);
+    pairing.join_by(|arm| Some((arm.rules.kind(), arm.tags.clone(), arm.keys.clone())), false);
+    (pairing.pairs, pairing.alone.map(|arms| arms.iter().map(|arm| arm.id).collect()))
 }
 
-/// The pairs of arms that are each the only one of their version with some `mark`.
-fn unique<'a, K: Eq + std::hash::Hash>(
-    arms: &[Vec<Arm<'a>>; 2],
-    mark: impl Fn(&Arm<'a>) -> K,
-) -> Vec<[usize; 2]> {
-    let mut marked: HashMap<K, [Vec<usize>; 2]> = HashMap::new();
-    for version in [OLD, NEW] {
-        for (index, arm) in arms[version].iter().enumerate() {
-            marked.entry(mark(arm)).or_default()[version].push(index);
+impl<'a> Arm<'a> {
+    fn new(graph: &'a Graph, id: CaseId) -> Self {
+        let case = graph.case(id);
+        let members = case.rules.as_object().map(|object| object.members()).unwrap_or_default();
+        Self {
+            id,
+            rules: &case.rules,
+            name: graph.name_of(case.origin),
+            tags: case
+                .rules
+                .as_object()
+                .into_iter()
+                .flat_map(|object| graph.tags(object))
+                .collect(),
+            keys: members.iter().map(|member| &*member.name).collect(),
+            required: members
+                .iter()
+                .filter(|member| member.is_required)
+                .map(|member| &*member.name)
+                .collect(),
         }
     }
-    let only =
-        |[old, new]: [Vec<usize>; 2]| (old.len() == 1 && new.len() == 1).then(|| [old[0], new[0]]);
-    let mut pairs = Vec::from_iter(marked.into_values().filter_map(only));
-    pairs.sort_unstable();
-    pairs
+}
+
+struct Pairing<'a> {
+    alone: Versions<Vec<Arm<'a>>>,
+    pairs: Vec<Versions<CaseId>>,
+}
+
+impl<'a> Pairing<'a> {
+    /// Pairs the arms that have the same `mark`, in their order. With `must_be_unique` it pairs only
+    /// those that no other arm of their version shares it with.
+    fn join_by<M: Eq + Hash>(
+        &mut self,
+        mark: impl Fn(&Arm<'a>) -> Option<M>,
+        must_be_unique: bool,
+    ) {
+        let mut marked: HashMap<M, Versions<Vec<usize>>> = HashMap::new();
+        for version in Version::BOTH {
+            for (index, mark) in self.alone[version]
+                .iter()
+                .enumerate()
+                .filter_map(|(at, arm)| Some((at, mark(arm)?)))
+            {
+                marked.entry(mark).or_default()[version].push(index);
+            }
+        }
+        let groups = marked
+            .into_values()
+            .filter(|it| !must_be_unique || it.old.len() == 1 && it.new.len() == 1);
+        let mut matches =
+            Vec::from_iter(groups.flat_map(|group| group.old.into_iter().zip(group.new)));
+        matches.sort_unstable();
+        self.join(matches);
+    }
+
+    fn join_the_likest(&mut self, equality: &mut Equality<'_>) {
+        let mut scored = Vec::new();
+        for (old_index, old) in self.alone.old.iter().enumerate().take(MOST_COMPARED_IN_PAIRS) {
+            for (new_index, new) in self.alone.new.iter().enumerate().take(MOST_COMPARED_IN_PAIRS) {
+                scored.extend(
+                    likeness(old, new, equality)
+                        .map(|score| (Reverse(score), old_index, new_index)),
+                );
+            }
+        }
+        scored.sort_unstable();
+        self.join(scored.into_iter().map(|(_, old, new)| (old, new)));
+    }
+
+    /// Takes each of `matches` whose arms are both still alone.
+    fn join(&mut self, matches: impl IntoIterator<Item = (usize, usize)>) {
+        let mut is_taken = self.alone.as_ref().map(|arms| vec![false; arms.len()]);
+        for (old, new) in matches {
+            if !is_taken.old[old] && !is_taken.new[new] {
+                (is_taken.old[old], is_taken.new[new]) = (true, true);
+                self.pairs
+                    .push(Versions { old: self.alone.old[old].id, new: self.alone.new[new].id });
+            }
+        }
+        for version in Version::BOTH {
+            let mut is_taken = is_taken[version].iter();
+            self.alone[version].retain(|_| is_taken.next() == Some(&false));
+        }
+    }
 }
 
 /// Higher is more alike. Arms with different tags are never partners.
-fn likeness<'a>(schemas: [&Schemas<'a>; 2], [old, new]: [&Arm<'a>; 2]) -> Option<impl Ord + use<>> {
-    let tag_pairs = || old.tags.iter().flat_map(|old| new.tags.iter().map(move |new| (old, new)));
-    if old.case.kind != new.case.kind || tag_pairs().any(|(a, b)| a.0 == b.0 && a.1 != b.1) {
+fn likeness(old: &Arm<'_>, new: &Arm<'_>, equality: &mut Equality<'_>) -> Option<impl Ord + use<>> {
+    let has_other_tag =
+        old.tags.iter().any(|(key, tag)| new.tags.get(key).is_some_and(|other| other != tag));
+    if old.rules.kind() != new.rules.kind() || has_other_tag {
         return None;
     }
-    let same_tag = tag_pairs().any(|(a, b)| a.1 == b.1);
+    let has_same_tag = old.tags.values().any(|tag| new.tags.values().any(|other| other == tag));
     let shared = old.keys.intersection(&new.keys).count();
     let differing = old.keys.len() + new.keys.len() - 2 * shared;
-    (shared > 0 || same_tag || differing == 0).then(|| {
-        let is_equal = equal(schemas, [old.case.site.schema, new.case.site.schema]);
-        (is_equal, same_tag, old.required == new.required, Reverse(differing), shared)
-    })
+    (shared > 0 || has_same_tag || differing == 0 || old.rules.kind() != Some(Kind::Object)).then(
+        || {
+            let is_equal = equality.of_constraints(
+                &Constraint::Rules(old.rules.clone()),
+                &Constraint::Rules(new.rules.clone()),
+            );
+            (is_equal, has_same_tag, old.required == new.required, Reverse(differing), shared)
+        },
+    )
 }

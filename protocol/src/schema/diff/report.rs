@@ -2,49 +2,72 @@
 
 use std::fmt;
 
-use serde_json::{Value, json};
-
-use super::{Diff, Finding, Impact, NEW, OLD, Verdict, Witness};
+use super::findings::{Diff, Finding, Impact, Verdict, Witness};
+use super::versions::Versions;
 use crate::rpc::Side;
-use crate::schema::print::{compact, pretty};
-use crate::schema::render::keywords;
+use crate::schema::print::{array, object, pretty_with_items};
+use crate::wire::JsonValue;
 use crate::wire::invalid::{printable, shorten};
 
 /// The report for people shows this much of a witness.
 const LONGEST_WITNESS: usize = 400;
 
+/// How deep a witness's value lies in the JSON report. It stands on one line there, since
+/// indentation would multiply its size.
+const WITNESS_LEVEL: usize = 5;
+
 impl Diff {
     /// The report as indented JSON. `docs/diff.md` has its members.
     pub fn to_json(&self) -> String {
-        let finding = |it: &Finding| {
-            json!({
-                "rule": it.rule, "place": it.place, "summary": it.summary, "methods": it.methods, "waived": it.waived,
-                "oldClients": impact_json(&it.old_clients), "newClients": impact_json(&it.new_clients),
-            })
-        };
-        let unused =
-            self.unused_waivers.iter().map(|it| json!({ "rule": it.rule, "place": it.place }));
-        let report = json!({
-            "oldVersion": self.versions[OLD],
-            "newVersion": self.versions[NEW],
-            "oldClientsWork": self.old_clients_work(),
-            "newClientsWork": self.new_clients_work(),
-            "needsHigherVersion": self.needs_higher_version(),
-            "findings": Value::from_iter(self.findings.iter().map(finding)),
-            "unusedWaivers": Value::from_iter(unused),
+        let unused = self.unused_waivers.iter().map(|it| {
+            object([("rule", Some((&it.rule).into())), ("place", Some((&it.place).into()))])
         });
-        pretty(
-            &report,
-            &["oldVersion", "newVersion", "oldClientsWork", "newClientsWork", "needsHigherVersion"],
+        let members: [(_, JsonValue); _] = [
+            ("oldVersion", (&self.versions.old).into()),
+            ("newVersion", (&self.versions.new).into()),
+            ("oldClientsWork", self.old_clients_work().into()),
+            ("newClientsWork", self.new_clients_work().into()),
+            ("needsHigherVersion", self.needs_higher_version().into()),
+            ("findings", array([""; 0])),
+            ("unusedWaivers", array(unused)),
+        ];
+        let order = members.each_ref().map(|(key, _)| *key);
+        let outline = object(members.map(|(key, value)| (key, Some(value))));
+        pretty_with_items(
+            &outline,
+            &order,
+            "findings",
+            self.findings.iter().map(finding_json),
+            WITNESS_LEVEL,
         )
     }
 }
 
-fn impact_json(impact: &Impact) -> Value {
-    let witness = |it: &Witness| json!({ "role": it.role, "writer": it.writer.name(), "oldSchema": it.old_schema, "newSchema": it.new_schema, "value": it.value });
-    keywords([
+fn finding_json(finding: &Finding) -> JsonValue {
+    object([
+        ("rule", Some(finding.rule.into())),
+        ("place", Some((&finding.place).into())),
+        ("summary", Some((&finding.summary).into())),
+        ("methods", Some(array(&finding.methods))),
+        ("waived", Some(finding.waived.into())),
+        ("oldClients", Some(impact_json(&finding.old_clients))),
+        ("newClients", Some(impact_json(&finding.new_clients))),
+    ])
+}
+
+fn impact_json(impact: &Impact) -> JsonValue {
+    let witness = |witness: &Witness| {
+        object([
+            ("role", Some((&witness.role).into())),
+            ("writer", Some(witness.writer.name().into())),
+            ("oldSchema", Some((&witness.old_schema).into())),
+            ("newSchema", Some((&witness.new_schema).into())),
+            ("value", witness.value.parse().ok()),
+        ])
+    };
+    object([
         ("verdict", Some(impact.verdict.name().into())),
-        ("callers", Some(impact.callers.clone().into())),
+        ("callers", Some(array(&impact.callers))),
         ("witness", impact.witness.as_ref().map(witness)),
     ])
 }
@@ -75,7 +98,7 @@ fn describe(finding: &Finding) -> Vec<String> {
                 "    the {ours} {writer} writes, and the {theirs} {} refuses, as the {role}:",
                 writer.other()
             ));
-            lines.push(format!("    {}", shorten(&compact(value), LONGEST_WITNESS)));
+            lines.push(format!("    {}", shorten(value.as_str(), LONGEST_WITNESS)));
         }
     }
     lines.push(String::new());
@@ -112,7 +135,7 @@ impl fmt::Display for Diff {
             ));
         }
         if self.needs_higher_version() {
-            let [old, new] = &self.versions;
+            let Versions { old, new } = &self.versions;
             lines.push(format!("This needs a higher protocolVersion: it was {old} and is {new}."));
         }
         lines.iter().try_for_each(|line| writeln!(f, "{}", printable(line)))

@@ -1,205 +1,228 @@
 //! Changes to numbers and strings, and to the size of anything.
 
-use serde_json::Value;
+use std::cmp::Ordering;
 
-use super::values::{Loss, Walk, only};
-use super::{NEW, OLD};
-use crate::schema::draft07::{Case, Kind, number_range, size_range};
-use crate::wire::bridge::number_value;
-
-/// A rule, a summary, and the loss by the writer's version.
-pub(super) type Noted = (&'static str, String, [Loss; 2]);
-
-/// By the version that has the wider bound.
-const BOUND_RULES: [&str; 2] = ["bound-tightened", "bound-loosened"];
+use super::versions::{Version, Versions};
+use super::walk::{Change, Loss, Walk};
+use super::witness::spread;
+use crate::schema::generate::{Generator, numbers_around};
+use crate::schema::graph::{Case, Count, NumberRules, Rules, TextRules};
+use crate::wire::{Float, Format, JsonNumber, JsonValue};
 
 /// Without `urn:uuid:`, and with it.
 const UUID_LENGTHS: [usize; 2] = [36, 45];
 
-/// "was 1 and is none".
-fn was_and_is(what: &str, [old, new]: [Option<String>; 2]) -> String {
-    let none = || "none".to_owned();
-    format!("the {what} was {} and is {}", old.unwrap_or_else(none), new.unwrap_or_else(none))
+/// The rule for a bound that is wider in `wider`.
+pub(super) const fn bound_rule(wider: Version) -> &'static str {
+    wider.pick("bound-tightened", "bound-loosened")
 }
 
-impl<'a> Walk<'_, 'a> {
-    pub(super) fn scalars(&self, cases: &[Case<'a>; 2]) -> Vec<Noted> {
-        if cases[OLD].kind == Kind::Number {
-            [
-                self.wholeness(cases),
-                self.steps(cases),
-                self.bound(cases, false),
-                self.bound(cases, true),
+/// "the maximum was 1 and is none".
+fn was_and_is(what: &str, shown: Versions<Option<String>>) -> String {
+    let Versions { old, new } = shown.map(|shown| shown.unwrap_or_else(|| "none".to_owned()));
+    format!("the {what} was {old} and is {new}")
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn scalar_changes(&self, cases: Versions<&'a Case>) -> Vec<Change<'a>> {
+        let changes = if let (Rules::Number(old), Rules::Number(new)) =
+            (&cases.old.rules, &cases.new.rules)
+        {
+            let rules = Versions { old: &**old, new: &**new };
+            vec![
+                wholeness(rules),
+                steps(rules),
+                bound(rules, Ordering::Less),
+                bound(rules, Ordering::Greater),
             ]
-            .into_iter()
-            .flatten()
-            .collect()
+        } else if let (Rules::Text(old), Rules::Text(new)) = (&cases.old.rules, &cases.new.rules) {
+            let rules = Versions { old: &**old, new: &**new };
+            let patterns =
+                rules.map(|it| it.patterns.iter().map(|pattern| pattern.source()).collect());
+            let formats = rules.map(|it| it.formats.iter().map(String::as_str).collect());
+            let mut changes = size_changes(cases, "Length");
+            changes.push(grammar(
+                cases,
+                "pattern",
+                patterns,
+                ["pattern-added", "pattern-removed", "pattern-changed"],
+            ));
+            changes.push(grammar(
+                cases,
+                "format",
+                formats,
+                ["format-added", "format-removed", "format-changed"],
+            ));
+            changes
         } else {
-            let grammars = [
-                ("pattern", ["pattern-added", "pattern-removed", "pattern-changed"]),
-                ("format", ["format-added", "format-removed", "format-changed"]),
-            ];
-            self.sizes(cases)
-                .into_iter()
-                .chain(
-                    grammars
-                        .into_iter()
-                        .filter_map(|(keyword, rules)| self.grammar(cases, keyword, rules)),
-                )
-                .collect()
-        }
-    }
-
-    pub(super) fn sizes(&self, cases: &[Case<'a>; 2]) -> Vec<Noted> {
-        let kind = cases[OLD].kind;
-        let ranges = cases.each_ref().map(|case| size_range(case.site.schema, kind));
-        let change = |prefix: &str,
-                      bounds: [usize; 2],
-                      unbounded: usize,
-                      wider: usize,
-                      sizes: [usize; 2]| {
-            let samples = sizes
-                .into_iter()
-                .filter_map(|size| self.sampler(wider).sized(&cases[wider], size, 0));
-            let (least, most) = ranges[1 - wider];
-            let is_implied = kind == Kind::String
-                && cases[wider].site.schema["format"] == "uuid"
-                && UUID_LENGTHS.iter().all(|length| (least..=most).contains(length));
-            let shown = bounds.map(|bound| (bound != unbounded).then(|| bound.to_string()));
-            (
-                BOUND_RULES[wider],
-                was_and_is(&format!("{prefix}{}", kind.size_keyword()), shown),
-                if is_implied { [Loss::None, Loss::None] } else { only(wider, samples.collect()) },
-            )
+            Vec::new()
         };
-        let (least, most) = (ranges.map(|it| it.0), ranges.map(|it| it.1));
-        let lower = (least[OLD] != least[NEW]).then(|| {
-            let wider = usize::from(least[NEW] < least[OLD]);
-            change("min", least, 0, wider, [(least[1 - wider] - 1).min(most[wider]), least[wider]])
-        });
-        let upper = (most[OLD] != most[NEW]).then(|| {
-            let wider = usize::from(most[NEW] > most[OLD]);
-            let past = (most[1 - wider] + 1).max(least[wider]);
-            change("max", most, usize::MAX, wider, [past, past.saturating_add(20).min(most[wider])])
-        });
-        lower.into_iter().chain(upper).collect()
+        changes.into_iter().flatten().collect()
     }
+}
 
-    fn grammar(
-        &self,
-        cases: &[Case<'a>; 2],
-        keyword: &str,
-        [added, removed, changed]: [&'static str; 3],
-    ) -> Option<Noted> {
-        let grammars = cases.each_ref().map(|case| case.site.schema.get(keyword));
-        let loss = |version: usize| match grammars[1 - version] {
-            Some(_) => Loss::Values(self.strings(version, &cases[version])),
-            None => Loss::None,
-        };
-        let rule = match grammars {
-            [old, new] if old == new => return None,
-            [None, _] => added,
-            [_, None] => removed,
-            _ => changed,
-        };
-        Some((
-            rule,
-            was_and_is(keyword, grammars.map(|it| it.map(Value::to_string))),
-            [OLD, NEW].map(loss),
-        ))
-    }
-
-    /// Strings of many lengths and makes.
-    fn strings(&self, version: usize, case: &Case<'a>) -> Vec<Value> {
-        let (least, most) = size_range(case.site.schema, Kind::String);
-        let mut sampler = self.sampler(version);
-        let mut strings = sampler.spread(case);
-        for length in (least..=most).take(70).chain([most.min(300)]) {
-            let variants = if length - least.min(length) < 6 { 0..24 } else { 0..1 };
-            strings.extend(variants.filter_map(|variant| sampler.sized(case, length, variant)));
-        }
-        strings.extend(
-            ["!", "A", "0", " ", "\n", "é"].map(|odd| odd.repeat(least.clamp(1, 1000)).into()),
-        );
-        strings
-    }
-
-    /// A change between `integer` and `number`.
-    fn wholeness(&self, cases: &[Case<'a>; 2]) -> Option<Noted> {
-        let is_whole = cases
-            .each_ref()
-            .map(|case| case.is_integer() || step(case).is_some_and(|step| step.fract() == 0.0));
-        let wider = is_whole
-            .iter()
-            .position(|is_whole| !is_whole)
-            .filter(|wider| cases[1 - wider].is_integer())?;
-        let (least, most) = number_range(&cases[wider]);
-        let fractions = [
-            0.5,
-            least + 0.5,
-            most - 0.5,
-            least.midpoint(most),
-            least,
-            most,
-            step(&cases[wider]).unwrap_or(0.25),
-        ];
-        let summary = format!("{} takes fractions", ["no longer", "now"][wider]);
-        Some((["type-narrowed", "type-widened"][wider], summary, only(wider, numbers(fractions))))
-    }
-
-    fn steps(&self, cases: &[Case<'a>; 2]) -> Option<Noted> {
-        let steps = cases.each_ref().map(step);
-        let loss = |version: usize| {
-            let own = steps[version].or(cases[version].is_integer().then_some(1.0));
-            match (own, steps[1 - version]) {
-                (_, None) => Loss::None,
-                (Some(own), Some(theirs)) if (own / theirs).fract() == 0.0 => Loss::None,
-                (_, Some(theirs)) => {
-                    let own = own.unwrap_or(theirs / 2.0);
-                    let start = (0_f64
-                        .max(number_range(&cases[version]).0)
-                        .min(number_range(&cases[version]).1)
-                        / own)
-                        .round();
-                    Loss::Values(numbers(
-                        [0.0, 1.0, -1.0, 2.0, -2.0, 3.0].map(|offset| (start + offset) * own),
-                    ))
-                }
+/// The changes to the least and to the greatest size. `keyword` is what follows `min` and `max`.
+pub(super) fn size_changes<'a>(
+    cases: Versions<&'a Case>,
+    keyword: &str,
+) -> Vec<Option<Change<'a>>> {
+    let counts = cases.map(|case| case.rules.count());
+    let change = |end: &str, shown: Versions<Option<usize>>, wider: Version, sizes: [usize; 2]| {
+        let rules = &cases[wider].rules;
+        let loss = match rules {
+            Rules::Text(text) if is_uuid_within(text, counts[wider.other()]) => Loss::None,
+            Rules::Values(_)
+            | Rules::Number(_)
+            | Rules::Text(_)
+            | Rules::Array(_)
+            | Rules::Object(_) => {
+                // The second size is only for where no value has the first.
+                Loss::of(move |generator| {
+                    Vec::from_iter(sizes.iter().find_map(|size| generator.sized(rules, *size)))
+                })
             }
         };
-        let summary = was_and_is("multipleOf", steps.map(|step| step.map(|it| it.to_string())));
-        (steps[OLD] != steps[NEW]).then(|| ("multiple-changed", summary, [OLD, NEW].map(loss)))
-    }
+        let summary = was_and_is(
+            &format!("{end}{keyword}"),
+            shown.map(|bound| bound.map(|it| it.to_string())),
+        );
+        Change::new(bound_rule(wider), summary, loss.only_for(wider))
+    };
+    let lower =
+        Versions::from_fn(|it| counts[it].min < counts[it.other()].min).only().map(|wider| {
+            let (wide, narrow) = (counts[wider], counts[wider.other()]);
+            let shown = counts.map(|count| Some(count.min).filter(|min| *min > 0));
+            change("min", shown, wider, [wide.nearest(narrow.min - 1), wide.min])
+        });
+    let upper =
+        Versions::from_fn(|it| counts[it].max > counts[it.other()].max).only().map(|wider| {
+            let (wide, narrow) = (counts[wider], counts[wider.other()]);
+            let shown = counts.map(|count| Some(count.max).filter(|max| *max < usize::MAX));
+            change(
+                "max",
+                shown,
+                wider,
+                [wide.nearest(narrow.max + 1), wide.nearest(narrow.max.saturating_add(21))],
+            )
+        });
+    vec![lower, upper]
+}
 
-    fn bound(&self, cases: &[Case<'a>; 2], is_upper: bool) -> Option<Noted> {
-        // An upper bound is compared as the lower bound of the negated numbers.
-        let sign = if is_upper { -1.0 } else { 1.0 };
-        let bounds = cases
-            .each_ref()
-            .map(number_range)
-            .map(|(least, most)| if is_upper { -most } else { least });
-        let wider = usize::from(bounds[NEW] < bounds[OLD]);
-        let (wide, narrow) = (bounds[wider], bounds[1 - wider]);
-        let grain = step(&cases[wider]).unwrap_or(1.0);
-        let outside = [
-            ((narrow / grain).ceil() - 1.0) * grain,
-            (wide / grain).ceil() * grain,
-            wide,
-            narrow - narrow.abs() - grain,
-        ];
-        let shown =
-            bounds.map(|bound| (bound != f64::MIN).then(|| number_value(bound * sign).to_string()));
-        let summary = was_and_is(if is_upper { "maximum" } else { "minimum" }, shown);
-        (wide != narrow).then(|| {
-            (BOUND_RULES[wider], summary, only(wider, numbers(outside.map(|it| it * sign))))
+fn is_uuid_within(text: &TextRules, lengths: Count) -> bool {
+    text.formats.iter().any(|format| format == Format::Uuid.name())
+        && UUID_LENGTHS.iter().all(|it| lengths.contains(*it))
+}
+
+fn grammar<'a>(
+    cases: Versions<&'a Case>,
+    keyword: &str,
+    grammars: Versions<Vec<&str>>,
+    [added, removed, changed]: [&'static str; 3],
+) -> Option<Change<'a>> {
+    let asks_more = Versions::from_fn(|it| {
+        grammars[it].iter().any(|grammar| !grammars[it.other()].contains(grammar))
+    });
+    let rule = match (asks_more.old, asks_more.new) {
+        (false, false) => return None,
+        (false, true) => added,
+        (true, false) => removed,
+        (true, true) => changed,
+    };
+    let losses = Versions::from_fn(|writer| match asks_more[writer.other()] {
+        true => Loss::of(move |generator| strings(generator, cases[writer])),
+        false => Loss::None,
+    });
+    let shown = |all: Vec<&str>| {
+        (!all.is_empty()).then(|| {
+            Vec::from_iter(all.iter().map(|it| JsonValue::from(*it).to_string())).join(" and ")
         })
+    };
+    Some(Change::new(rule, was_and_is(keyword, grammars.map(shown)), losses))
+}
+
+/// Strings of many lengths and makes.
+fn strings(generator: &mut Generator<'_>, case: &Case) -> Vec<JsonValue> {
+    let Count { min, max } = case.rules.count();
+    let mut strings = spread(generator, case);
+    strings
+        .extend(["!", "A", "0", " ", "\n", "é"].map(|odd| odd.repeat(min.clamp(1, 1000)).into()));
+    strings.extend((4..24).filter_map(|variant| generator.varied(variant, |it| it.of_case(case))));
+    for length in (min..=max).take(70).chain([max.min(300)]) {
+        let variants = if length.saturating_sub(min) < 6 { 24 } else { 1 };
+        strings.extend(
+            (0..variants).filter_map(|variant| {
+                generator.varied(variant, |it| it.sized(&case.rules, length))
+            }),
+        );
     }
+    strings
 }
 
-fn step(case: &Case<'_>) -> Option<f64> {
-    case.site.schema["multipleOf"].as_f64()
+/// Numbers that may follow `rules`: those near `points`, near the rules' own bounds, and near zero.
+fn numbers<'a>(rules: &'a NumberRules, points: Vec<JsonNumber>) -> Loss<'a> {
+    Loss::of(move |_| {
+        let bounds = rules.minimum.iter().chain(&rules.maximum).map(|bound| bound.value.clone());
+        let points = Vec::from_iter(points.iter().cloned().chain(bounds).chain([0.into()]));
+        let middle = rules.minimum.as_ref().zip(rules.maximum.as_ref());
+        let middle = middle.and_then(|(min, max)| {
+            Float::new(min.value.to_f64().midpoint(max.value.to_f64())).ok()
+        });
+        points
+            .iter()
+            .flat_map(|point| numbers_around(point, rules))
+            .chain(middle.map(JsonNumber::from))
+            .map(JsonValue::from)
+            .collect()
+    })
 }
 
-fn numbers(floats: impl IntoIterator<Item = f64>) -> Vec<Value> {
-    floats.into_iter().filter(|it| it.is_finite()).map(number_value).collect()
+/// A change between `integer` and `number`.
+fn wholeness(rules: Versions<&NumberRules>) -> Option<Change<'_>> {
+    let takes_fractions =
+        rules.map(|it| !it.is_integer && !it.steps.iter().any(JsonNumber::is_integer));
+    let wider = takes_fractions.only().filter(|wider| rules[wider.other()].is_integer)?;
+    let (rule, summary) = wider.pick(
+        ("type-narrowed", "no longer takes fractions"),
+        ("type-widened", "now takes fractions"),
+    );
+    Some(Change::new(rule, summary, numbers(rules[wider], Vec::new()).only_for(wider)))
+}
+
+fn steps(rules: Versions<&NumberRules>) -> Option<Change<'_>> {
+    let one = JsonNumber::from(1);
+    let losses = Versions::from_fn(|writer| {
+        let own = || rules[writer].steps.iter().chain(rules[writer].is_integer.then_some(&one));
+        let is_implied = |theirs: &JsonNumber| {
+            own().any(|it| {
+                it == theirs || it.decimal().is_multiple_of(theirs.decimal()) == Some(true)
+            })
+        };
+        let unmet = Vec::from_iter(
+            rules[writer.other()].steps.iter().filter(|it| !is_implied(it)).cloned(),
+        );
+        if unmet.is_empty() { Loss::None } else { numbers(rules[writer], unmet) }
+    });
+    let shown = rules.map(|it| {
+        (!it.steps.is_empty())
+            .then(|| Vec::from_iter(it.steps.iter().map(JsonNumber::as_str)).join(" and "))
+    });
+    (rules.old.steps != rules.new.steps)
+        .then(|| Change::new("multiple-changed", was_and_is("multipleOf", shown), losses))
+}
+
+fn bound(rules: Versions<&NumberRules>, outside: Ordering) -> Option<Change<'_>> {
+    let bounds = rules.map(|it| it.bound(outside));
+    let wider = Versions::from_fn(|it| {
+        bounds[it.other()].is_some_and(|other| other.is_tighter_than(bounds[it], outside))
+    })
+    .only()?;
+    let shown = bounds.map(|bound| {
+        bound.map(|it| format!("{}{}", it.value, if it.is_exclusive { " (exclusive)" } else { "" }))
+    });
+    let summary = was_and_is(if outside.is_lt() { "minimum" } else { "maximum" }, shown);
+    let loss = numbers(
+        rules[wider],
+        Vec::from_iter(bounds[wider.other()].map(|narrow| narrow.value.clone())),
+    );
+    Some(Change::new(bound_rule(wider), summary, loss.only_for(wider)))
 }

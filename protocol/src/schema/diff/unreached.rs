@@ -1,19 +1,23 @@
 //! Changes to types that no method or error declares. One may travel all the same, as a free value.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
-use serde_json::Value;
+use super::equal::{Equality, are_alike, pair_children};
+use super::findings::{Finding, Impact, Verdict};
+use super::versions::Versions;
+use crate::schema::bundle::Bundle;
+use crate::schema::graph::{Constraint, Graph, NodeId};
 
-use super::{Finding, Impact, Verdict};
-use crate::schema::Bundle;
-use crate::schema::bundle::referent;
-use crate::schema::draft07::{Schemas, equal};
-
-pub(super) fn findings<'a>(bundles: [&'a Bundle; 2], schemas: [&Schemas<'a>; 2]) -> Vec<Finding> {
-    let [old, new] = bundles.map(unreached);
-    let is_changed = |(name, old): &(&str, &'a Value)| {
-        // If its own text is the same, the change is in another type, and is reported there.
-        new.get(name).is_some_and(|new| old != new && !equal(schemas, [old, new]))
+pub(super) fn findings(bundles: Versions<&Bundle>, equality: &mut Equality<'_>) -> Vec<Finding> {
+    let (graphs, reached) = (bundles.map(Bundle::graph), bundles.map(reached));
+    let mut is_changed = |(name, old): &(&str, NodeId)| {
+        graphs.new.definition(name).map(|new| Versions { old: *old, new }).is_some_and(|nodes| {
+            // If its own text is the same, the change is in another type, and is reported there.
+            !reached.old.contains(&nodes.old)
+                && !reached.new.contains(&nodes.new)
+                && !has_same_text(graphs, nodes)
+                && !equality.of_nodes(nodes)
+        })
     };
     let warning = Impact { verdict: Verdict::Warning, ..Impact::default() };
     let finding = |(name, _): (&str, _)| Finding {
@@ -25,17 +29,36 @@ pub(super) fn findings<'a>(bundles: [&'a Bundle; 2], schemas: [&Schemas<'a>; 2])
         new_clients: warning.clone(),
         waived: false,
     };
-    old.into_iter().filter(is_changed).map(finding).collect()
+    graphs.old.definitions().filter(|it| is_changed(it)).map(finding).collect()
 }
 
-fn unreached(bundle: &Bundle) -> BTreeMap<&str, &Value> {
-    let mut left = bundle.definitions();
-    let of_methods = bundle.methods.values().flat_map(|it| it.result.iter().chain([&it.params]));
-    let mut open = Vec::from_iter(of_methods.chain(bundle.errors.iter().flat_map(|it| &it.data)));
-    while let Some(value) = open.pop() {
-        open.extend(value["$ref"].as_str().and_then(referent).and_then(|it| left.remove(&*it)));
-        open.extend(value.as_array().into_iter().flatten());
-        open.extend(value.as_object().into_iter().flat_map(|members| members.values()));
+fn reached(bundle: &Bundle) -> HashSet<NodeId> {
+    let of_methods =
+        bundle.methods().flat_map(|method| method.result.into_iter().chain([method.params]));
+    let mut open =
+        Vec::from_iter(of_methods.chain(bundle.errors().iter().filter_map(|error| error.data)));
+    let mut definitions = HashSet::new();
+    while let Some(id) = open.pop() {
+        let node = bundle.graph().node(id);
+        if node.name().is_none() || definitions.insert(id) {
+            open.extend(node.constraints().iter().flat_map(Constraint::children));
+        }
     }
-    left
+    definitions
+}
+
+/// Compares two schemas as far as their references, and those only by name.
+fn has_same_text(graphs: Versions<&Graph>, nodes: Versions<NodeId>) -> bool {
+    let Versions { old, new } =
+        Versions::from_fn(|version| graphs[version].node(nodes[version]).constraints());
+    let is_same_child =
+        |child: Versions<NodeId>| match Versions::from_fn(|it| graphs[it].node(child[it]).name()) {
+            Versions { old: None, new: None } => has_same_text(graphs, child),
+            names => names.old == names.new,
+        };
+    old.len() == new.len()
+        && old
+            .iter()
+            .zip(new)
+            .all(|(old, new)| are_alike(old, new) && pair_children(old, new).all(is_same_child))
 }

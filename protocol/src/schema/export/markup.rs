@@ -1,5 +1,11 @@
 //! Users' text in Markdown, where it must stay text.
 
+use std::iter::Peekable;
+
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TextMergeStream};
+
+use crate::wire::invalid::printable;
+
 pub(super) fn table(header: &[&str], rows: &[Vec<String>]) -> String {
     // In a table a pipe is escaped even within code, and before anything else is read.
     let rows = rows.iter().map(|row| {
@@ -15,8 +21,8 @@ pub(super) fn table(header: &[&str], rows: &[Vec<String>]) -> String {
 
 /// `raw` as inline code.
 pub(super) fn code(raw: &str) -> String {
-    let raw = crate::wire::invalid::printable(raw);
-    let fence = "`".repeat(1 + raw.split(|c| c != '`').map(str::len).max().unwrap_or(0));
+    let raw = printable(raw);
+    let fence = "`".repeat(1 + longest_run_of_backticks(&raw));
     let padding = if fence.len() > 1 || raw.is_empty() { " " } else { "" };
     format!("{fence}{padding}{raw}{padding}{fence}")
 }
@@ -36,28 +42,176 @@ pub(super) fn text(raw: &str) -> String {
     String::from_iter(escaped).replace("://", "\\://").replace("www.", "www\\.")
 }
 
-/// A description, on one line. It keeps its paragraphs, its list items and its inline code.
-pub(super) fn prose(description: Option<&str>) -> String {
-    let paragraphs = description.unwrap_or_default().trim().replace("\n- ", "\n\n• ");
-    let paragraph = |raw: &str| {
-        let pieces: Vec<_> = raw.split('`').collect();
-        let is_balanced = pieces.len() % 2 == 1
-            && pieces.iter().skip(1).rev().skip(1).all(|piece| !piece.is_empty());
-        let piece = |(at, piece): (usize, &&str)| {
-            if at % 2 == 1 { code(&piece.replace('\n', " ")) } else { text(piece) }
+/// A description, which is Markdown, as blocks of our own page.
+///
+/// Its lists, tables, code and emphasis are kept, as are links to the web. HTML is shown as text, an
+/// image as its description and a heading as bold text, so that it cannot take over the page.
+pub(super) fn prose(description: &str) -> Vec<String> {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    blocks(&mut TextMergeStream::new(Parser::new_ext(description, options)).peekable(), 0)
+}
+
+/// Whether one of the blocks of [`prose`] can stand in a table's cell.
+pub(super) fn is_one_line(block: &str) -> bool {
+    !block.contains('\n') && !block.starts_with(['>', '-']) && list_marker_end(block).is_none()
+}
+
+type Events<'a> = Peekable<TextMergeStream<'a, Parser<'a>>>;
+
+/// What is nested deeper is shown as plain text, which bounds the stack and the indentation.
+const MOST_LEVELS: usize = 16;
+
+/// The blocks up to the end of the element that they are in.
+fn blocks(events: &mut Events<'_>, level: usize) -> Vec<String> {
+    let mut found = Vec::new();
+    loop {
+        let block = match events.next_if(begins_block) {
+            Some(Event::Start(tag)) => block(&tag, events, level + 1),
+            Some(_) => "---".to_owned(),
+            None if matches!(events.peek(), None | Some(Event::End(_))) => break,
+            // The text of a tight list's item is in no paragraph.
+            None => paragraph(inline(events, level)),
         };
-        if is_balanced { pieces.iter().enumerate().map(piece).collect() } else { text(raw) }
-    };
-    let line = Vec::from_iter(
-        paragraphs.split("\n\n").map(str::trim).filter(|it| !it.is_empty()).map(paragraph),
-    )
-    .join("<br>");
-    // At the start of a line these would begin a list or a rule.
-    match line
-        .find(|c: char| !c.is_ascii_digit())
-        .filter(|&at| line[at..].starts_with(['-', '+', '=', '.', ')']))
-    {
-        Some(at) => format!("{}\\{}", &line[..at], &line[at..]),
-        None => line,
+        found.extend((!block.is_empty()).then_some(block));
     }
+    found
+}
+
+fn begins_block(event: &Event<'_>) -> bool {
+    let is_inline = |tag: &Tag<'_>| {
+        matches!(
+            tag,
+            Tag::Emphasis | Tag::Strong | Tag::Strikethrough | Tag::Link { .. } | Tag::Image { .. }
+        )
+    };
+    matches!(event, Event::Rule) || matches!(event, Event::Start(tag) if !is_inline(tag))
+}
+
+fn block(tag: &Tag<'_>, events: &mut Events<'_>, level: usize) -> String {
+    let block = match tag {
+        _ if level > MOST_LEVELS => paragraph(text(&raw_text(events))),
+        Tag::Heading { .. } => Some(inline(events, level))
+            .filter(|it| !it.is_empty())
+            .map(|it| format!("**{it}**"))
+            .unwrap_or_default(),
+        Tag::BlockQuote(_) => indented(&blocks(events, level).join("\n\n"), "> ", "> "),
+        Tag::CodeBlock(kind) => {
+            let language = if let CodeBlockKind::Fenced(info) = kind { info } else { "" };
+            let language =
+                language.split(|c: char| !c.is_ascii_alphanumeric()).next().unwrap_or_default();
+            let contents =
+                raw_text(events).replace(|c: char| c.is_control() && c != '\n' && c != '\t', " ");
+            let fence = "`".repeat(3.max(1 + longest_run_of_backticks(&contents)));
+            format!("{fence}{language}\n{}\n{fence}", contents.trim_end_matches('\n'))
+        }
+        Tag::List(first) => {
+            let mut number = *first;
+            let items = children(events, |events| {
+                let marker = number.map_or("- ".to_owned(), |number| format!("{number}. "));
+                number = number.map(|number| number + 1);
+                indented(&blocks(events, level).join("\n\n"), &marker, &" ".repeat(marker.len()))
+            });
+            items.join("\n")
+        }
+        Tag::Table(_) => {
+            let mut rows =
+                children(events, |events| children(events, |events| inline(events, level)));
+            let header = Vec::from_iter(rows.remove(0).iter().map(|cell| cell.replace('|', "\\|")));
+            table(&Vec::from_iter(header.iter().map(String::as_str)), &rows)
+        }
+        _ => paragraph(inline(events, level)),
+    };
+    events.next();
+    block
+}
+
+/// What `read` makes of each element within the current one.
+fn children<T>(events: &mut Events<'_>, mut read: impl FnMut(&mut Events<'_>) -> T) -> Vec<T> {
+    let mut found = Vec::new();
+    while events.next_if(|event| matches!(event, Event::Start(_))).is_some() {
+        found.push(read(events));
+        events.next();
+    }
+    found
+}
+
+/// The text up to the next block, or to the end of the element that it is in, on one line.
+fn inline(events: &mut Events<'_>, level: usize) -> String {
+    let mut line = String::new();
+    while let Some(event) =
+        events.next_if(|event| !begins_block(event) && !matches!(event, Event::End(_)))
+    {
+        line += &match event {
+            Event::Start(tag) => {
+                let inner = if level > MOST_LEVELS {
+                    text(&raw_text(events))
+                } else {
+                    inline(events, level + 1)
+                };
+                events.next();
+                match tag {
+                    Tag::Emphasis => format!("*{inner}*"),
+                    Tag::Strong => format!("**{inner}**"),
+                    Tag::Strikethrough => format!("~~{inner}~~"),
+                    Tag::Link { dest_url, .. } if is_web_address(&dest_url) => {
+                        format!("[{inner}](<{dest_url}>)")
+                    }
+                    _ => inner,
+                }
+            }
+            Event::Code(raw) => code(&raw),
+            Event::Text(raw) | Event::Html(raw) | Event::InlineHtml(raw) => text(&raw),
+            Event::HardBreak => "<br>".to_owned(),
+            _ => " ".to_owned(),
+        };
+    }
+    line.trim().to_owned()
+}
+
+/// All the text up to the end of the current element, without its markup.
+fn raw_text(events: &mut Events<'_>) -> String {
+    let (mut raw, mut depth) = (String::new(), 0);
+    while let Some(event) = events.next_if(|event| depth > 0 || !matches!(event, Event::End(_))) {
+        match event {
+            Event::Start(_) => depth += 1,
+            Event::End(_) => depth -= 1,
+            Event::Text(piece)
+            | Event::Code(piece)
+            | Event::Html(piece)
+            | Event::InlineHtml(piece) => raw += &piece,
+            _ => raw.push(' '),
+        }
+    }
+    raw
+}
+
+fn is_web_address(target: &str) -> bool {
+    (target.starts_with("https://") || target.starts_with("http://"))
+        && !target.contains(|c: char| c.is_whitespace() || c.is_control() || "<>\\|`".contains(c))
+}
+
+/// `line`, with a backslash before what would begin a list or a rule at its start.
+fn paragraph(mut line: String) -> String {
+    if let Some(at) = list_marker_end(&line).or(line.starts_with(['-', '+', '=']).then_some(0)) {
+        line.insert(at, '\\');
+    }
+    line
+}
+
+/// Where the `.` or `)` of a numbered list's marker is.
+fn list_marker_end(line: &str) -> Option<usize> {
+    line.find(|c: char| !c.is_ascii_digit())
+        .filter(|at| *at > 0 && line[*at..].starts_with(['.', ')']))
+}
+
+fn indented(block: &str, first: &str, others: &str) -> String {
+    let lines = block
+        .split('\n')
+        .enumerate()
+        .map(|(at, line)| format!("{}{line}", if at == 0 { first } else { others }));
+    Vec::from_iter(lines.map(|line| line.trim_end().to_owned())).join("\n")
+}
+
+fn longest_run_of_backticks(raw: &str) -> usize {
+    raw.split(|c| c != '`').map(str::len).max().unwrap_or(0)
 }

@@ -1,138 +1,187 @@
 //! OpenRPC 1.3.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
-use serde_json::{Value, json};
+use super::names;
+use crate::schema::bundle::{Bundle, ErrorEntry, MethodEntry};
+use crate::schema::graph::{Graph, NodeId};
+use crate::schema::print::{array, object, pretty_with_items};
+use crate::wire::{JsonMember, JsonValue};
 
-use super::Identifiers;
-use crate::schema::bundle::{Bundle, ErrorEntry, MethodEntry, referent};
-use crate::schema::draft07::{Holds, Kind, Schemas, holds, member, member_names, required};
-use crate::schema::print::pretty;
-use crate::schema::render::keywords;
+/// The keys of `components` may hold this character too.
+const MARKER: char = '-';
 
-pub(super) fn document(bundle: &Bundle) -> String {
-    let export = Export {
-        schemas: Schemas::of(bundle),
-        names: Identifiers::default().of_definitions(bundle),
-        errors: bundle.errors.iter().map(|error| (error.code, error)).collect(),
-    };
-    let mut error_names = Identifiers::default();
-    let errors: Vec<_> =
-        bundle.errors.iter().map(|error| (error_names.claim(&error.name), error)).collect();
-    let data =
-        errors.iter().filter_map(|(name, error)| Some((name, export.schema(error.data.as_ref()?))));
-    let definitions =
-        bundle.definitions().into_iter().map(|(name, it)| (&export.names[name], export.schema(it)));
-    let layers =
-        bundle.layers.iter().map(|layer| json!({ "name": layer.name, "mayUse": layer.may_use }));
-    let document = json!({
-        "openrpc": "1.3.2",
-        "info": { "title": bundle.name, "version": bundle.version },
-        "methods": Value::from_iter(bundle.methods.iter().map(|(name, entry)| export.method(name, entry))),
-        "components": {
-            "schemas": Value::from_iter(definitions),
-            "errors": Value::from_iter(errors.iter().map(|(name, error)| (name, error_object(error)))),
-        },
-        "x-layers": Value::from_iter(layers),
-        // OpenRPC's `data` is a value, not a schema.
-        "x-error-data": Value::from_iter(data),
-    });
-    pretty(&document, &["openrpc", "info", "methods"])
+impl Bundle {
+    /// An OpenRPC 1.3 document. Notifications and callbacks are among its `methods`, and each has
+    /// `x-layer`, `x-caller` and `x-sender`.
+    pub fn to_openrpc(&self) -> String {
+        let export = Export {
+            graph: self.graph(),
+            errors: self.errors().iter().map(|it| (it.code, it)).collect(),
+        };
+        let errors =
+            Vec::from_iter(names::of_errors(self.errors(), MARKER).into_iter().zip(self.errors()));
+        let schemas = self
+            .graph()
+            .definitions()
+            .map(|(name, id)| (names::escaped(name, MARKER), Some(export.definition(name, id))));
+        let components = object([
+            ("schemas", Some(object(schemas))),
+            (
+                "errors",
+                Some(object(errors.iter().map(|(name, error)| (name, Some(error_object(error)))))),
+            ),
+        ]);
+        let layers = self.layers().iter().map(|it| {
+            object([("name", Some((&it.name).into())), ("mayUse", Some(array(&it.may_use)))])
+        });
+        let deprecated_errors = Vec::from_iter(
+            errors
+                .iter()
+                .filter_map(|(name, it)| Some((name, Some(it.deprecation.as_ref()?.into())))),
+        );
+        let outline = object([
+            ("openrpc", Some("1.3.2".into())),
+            (
+                "info",
+                Some(object([
+                    ("title", Some(self.name().into())),
+                    ("version", Some(self.protocol_version().into())),
+                ])),
+            ),
+            ("methods", Some(array([""; 0]))),
+            ("components", Some(components)),
+            ("x-layers", Some(array(layers))),
+            // An error object can have no extension, and its `data` is a value, not a schema.
+            (
+                "x-error-data",
+                Some(object(
+                    errors
+                        .iter()
+                        .map(|(name, error)| (name, error.data.map(|it| export.schema(it)))),
+                )),
+            ),
+            (
+                "x-deprecated-errors",
+                (!deprecated_errors.is_empty()).then(|| object(deprecated_errors)),
+            ),
+        ]);
+        pretty_with_items(
+            &outline,
+            &["openrpc", "info", "methods"],
+            "methods",
+            self.methods().map(|it| export.method(it)),
+            usize::MAX,
+        )
+    }
 }
 
-fn error_object(error: &ErrorEntry) -> Value {
-    json!({ "code": error.code, "message": error.message })
+fn error_object(error: &ErrorEntry) -> JsonValue {
+    object([("code", Some(error.code.into())), ("message", Some((&error.message).into()))])
+}
+
+fn deprecation(note: Option<&String>) -> [(&'static str, Option<JsonValue>); 2] {
+    [
+        ("deprecated", note.map(|_| true.into())),
+        ("x-deprecation", note.filter(|it| !it.is_empty()).map(Into::into)),
+    ]
 }
 
 struct Export<'a> {
-    schemas: Schemas<'a>,
-    names: BTreeMap<&'a str, String>,
+    graph: &'a Graph,
     errors: BTreeMap<i64, &'a ErrorEntry>,
 }
 
-impl<'a> Export<'a> {
-    fn method(&self, name: &str, entry: &'a MethodEntry) -> Value {
-        let errors = entry.errors.iter().map(|code| error_object(self.errors[code]));
-        keywords([
-            ("name", Some(name.into())),
-            ("description", entry.description.as_deref().map(Value::from)),
-            ("deprecated", entry.deprecated.then_some(true.into())),
+/// One member of the params, as all their arms have it.
+struct Param<'a> {
+    name: &'a str,
+    first: NodeId,
+    schemas: Vec<JsonValue>,
+    requiring_arms: usize,
+}
+
+impl Export<'_> {
+    fn schema(&self, id: NodeId) -> JsonValue {
+        self.graph
+            .to_schema(id, &|name| format!("#/components/schemas/{}", names::escaped(name, MARKER)))
+    }
+
+    /// Generators name a type after its `title`.
+    fn definition(&self, name: &str, id: NodeId) -> JsonValue {
+        let schema = self.schema(id);
+        let title = ("title", Some(name.into()));
+        match schema.as_object().filter(|_| schema.get("$ref").is_none()) {
+            Some(keywords) => {
+                let others = keywords
+                    .iter()
+                    .map(JsonMember::pair)
+                    .filter(|(keyword, _)| *keyword != "title");
+                object(others.map(|(keyword, value)| (keyword, Some(value.clone()))).chain([title]))
+            }
+            // Draft-07 ignores whatever stands beside a reference.
+            None => object([title, ("allOf", Some(array([schema])))]),
+        }
+    }
+
+    fn method(&self, method: &MethodEntry) -> JsonValue {
+        let result =
+            |id| object([("name", Some("result".into())), ("schema", Some(self.schema(id)))]);
+        let errors = method.errors.iter().map(|code| error_object(self.errors[code]));
+        let members = [
+            ("name", Some((&method.name).into())),
+            ("description", method.description.as_ref().map(Into::into)),
             ("paramStructure", Some("by-name".into())),
-            ("params", Some(self.params(&entry.params))),
-            (
-                "result",
-                entry
-                    .result
-                    .as_ref()
-                    .map(|it| json!({ "name": "result", "schema": self.schema(it) })),
-            ),
-            ("errors", entry.result.as_ref().map(|_| errors.collect())),
-            ("x-layer", Some(entry.layer.as_str().into())),
-            ("x-caller", Some(entry.caller.as_deref().unwrap_or(entry.sender.name()).into())),
-            ("x-sender", Some(entry.sender.name().into())),
-            ("x-catalogs", Some(entry.catalogs.clone().into())),
-            ("x-idempotent", entry.result.as_ref().map(|_| entry.idempotent.into())),
+            ("params", Some(self.params(method.params))),
+            ("result", method.result.map(result)),
+            ("errors", method.result.map(|_| array(errors))),
+            ("x-layer", Some((&method.layer).into())),
+            ("x-caller", Some(method.caller.as_deref().unwrap_or(method.sender.name()).into())),
+            ("x-sender", Some(method.sender.name().into())),
+            ("x-catalogs", Some(array(&method.catalogs))),
+            ("x-idempotent", method.result.map(|_| method.is_idempotent.into())),
             // A list of params can say neither that it is closed nor that it is a union.
-            ("x-params", Some(self.schema(&entry.params))),
-        ])
+            ("x-params", Some(self.schema(method.params))),
+        ];
+        object(members.into_iter().chain(deprecation(method.deprecation.as_ref())))
     }
 
     /// The members of all arms. One is required if every arm requires it, and those come first.
-    fn params(&self, schema: &'a Value) -> Value {
-        let cases = self.schemas.cases(&self.schemas.site(schema, String::new())).endless;
-        let arms: Vec<_> = cases
-            .iter()
-            .filter(|case| case.kind == Kind::Object)
-            .map(|case| case.site.schema)
-            .collect();
-        let mut params: Vec<(&str, Vec<&Value>, usize)> = Vec::new();
-        let mut places = BTreeMap::new();
-        for arm in &arms {
-            let required = required(arm);
-            for name in member_names(arm).into_iter().filter(|name| !name.is_empty()) {
-                let place = *places.entry(name).or_insert(params.len());
-                params.resize(params.len().max(place + 1), (name, Vec::new(), 0));
-                let (_, schemas, requiring) = &mut params[place];
-                schemas.extend(Some(member(arm, name)).filter(|it| !schemas.contains(it)));
-                *requiring += usize::from(required.contains(&name));
-            }
+    fn params(&self, id: NodeId) -> JsonValue {
+        let arms = Vec::from_iter(self.graph.cases(id).filter_map(|case| case.rules.as_object()));
+        let (mut params, mut places) = (Vec::new(), HashMap::new());
+        for member in
+            arms.iter().flat_map(|arm| arm.members()).filter(|member| !member.name.is_empty())
+        {
+            let place = *places.entry(&member.name).or_insert_with(|| {
+                params.push(Param {
+                    name: &member.name,
+                    first: member.schema,
+                    schemas: Vec::new(),
+                    requiring_arms: 0,
+                });
+                params.len() - 1
+            });
+            let (param, schema) = (&mut params[place], self.schema(member.schema));
+            param.schemas.extend((!param.schemas.contains(&schema)).then_some(schema));
+            param.requiring_arms += usize::from(member.is_required);
         }
-        params.sort_by_key(|(.., requiring)| *requiring < arms.len());
-        let descriptor = |(name, schemas, requiring): (&str, Vec<&Value>, usize)| {
-            let schema = match schemas[..] {
-                [only] => self.schema(only),
-                _ => json!({ "anyOf": Value::from_iter(schemas.iter().map(|it| self.schema(it))) }),
-            };
-            keywords([
+        params.sort_by_key(|param| param.requiring_arms < arms.len());
+        array(params.into_iter().map(|Param { name, first, mut schemas, requiring_arms }| {
+            let about = self.graph.node(first).about();
+            let members = [
                 ("name", Some(name.into())),
-                ("description", schemas[0].get("description").cloned()),
-                ("required", Some((requiring == arms.len()).into())),
-                ("schema", Some(schema)),
-            ])
-        };
-        params.into_iter().map(descriptor).collect()
-    }
-
-    /// `schema` with its references pointing into `components`.
-    fn schema(&self, schema: &Value) -> Value {
-        let Value::Object(keywords) = schema else { return schema.clone() };
-        let converted = keywords.iter().map(|(keyword, value)| {
-            let value = match (holds(keyword, value), value) {
-                (Holds::Schema, _) => self.schema(value),
-                (Holds::Schemas, Value::Array(all)) => {
-                    all.iter().map(|it| self.schema(it)).collect()
-                }
-                (Holds::NamedSchemas, Value::Object(all)) => {
-                    all.iter().map(|(name, it)| (name, self.schema(it))).collect()
-                }
-                (_, Value::String(reference)) if keyword == "$ref" => {
-                    let name = referent(reference).unwrap_or_default();
-                    format!("#/components/schemas/{}", self.names[name.as_str()]).into()
-                }
-                _ => value.clone(),
-            };
-            (keyword, value)
-        });
-        converted.collect()
+                ("description", about.description.as_ref().map(Into::into)),
+                ("required", Some((requiring_arms == arms.len()).into())),
+                (
+                    "schema",
+                    if schemas.len() == 1 {
+                        schemas.pop()
+                    } else {
+                        Some(object([("anyOf", Some(array(schemas)))]))
+                    },
+                ),
+            ];
+            object(members.into_iter().chain(deprecation(about.deprecation.as_ref())))
+        }))
     }
 }

@@ -58,7 +58,17 @@ impl<'a> Decimal<'a> {
         if self.is_negative { 0_i128.checked_sub_unsigned(size) } else { size.try_into().ok() }
     }
 
-    #[expect(dead_code)]
+    /// The greatest integer that is not above the value, if it fits.
+    pub(crate) fn floor(self) -> Option<i128> {
+        if self.is_integer() {
+            return self.to_i128();
+        }
+        let whole_digits = (self.digits().count() as i128 + self.exponent).max(0) as usize;
+        let push = |sum: i128, digit: u8| sum.checked_mul(10)?.checked_add(digit.into());
+        let whole = self.digits().take(whole_digits).try_fold(0, push)?;
+        Some(if self.is_negative { -whole - 1 } else { whole })
+    }
+
     /// Whether dividing by `step` leaves an integer. That is not worked out for a step of zero, or
     /// of more significant digits than 64 bits hold.
     pub(crate) fn is_multiple_of(self, step: Self) -> Option<bool> {

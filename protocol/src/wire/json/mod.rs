@@ -14,4 +14,5 @@ pub(crate) use decimal::Decimal;
 pub(crate) use number::Number;
 pub(crate) use reader::Mark;
 pub use reader::Reader;
+pub(crate) use skip::refuse_duplicates;
 pub use writer::{ObjectWriter, Writer};

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::wire::Invalid;
 use crate::wire::invalid::Cause;
+use crate::wire::{DEFAULT_MEMORY, Invalid};
 
 /// A position in JSON text. Pass it to [`Wire::read`](crate::wire::Wire::read) to take one value.
 pub struct Reader<'a> {
@@ -12,6 +12,9 @@ pub struct Reader<'a> {
     pub(super) at: usize,
     pub(super) depth: usize,
     max_depth: usize,
+    max_memory: usize,
+    /// The bytes that the lists, maps and boxes read so far take up.
+    memory: usize,
     /// Where long containers that were skipped end, by their start. Nested unions look ahead
     /// over the same text once a level; this keeps their total cost linear.
     pub(super) skipped: Option<BTreeMap<usize, usize>>,
@@ -33,7 +36,32 @@ impl std::fmt::Debug for Reader<'_> {
 impl<'a> Reader<'a> {
     #[inline]
     pub(crate) fn new(text: &'a str, max_depth: usize) -> Self {
-        Self { text, at: 0, depth: 0, max_depth, skipped: None }
+        Self {
+            text,
+            at: 0,
+            depth: 0,
+            max_depth,
+            max_memory: DEFAULT_MEMORY,
+            memory: 0,
+            skipped: None,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn with_max_memory(self, max_memory: usize) -> Self {
+        Self { max_memory, ..self }
+    }
+
+    /// Counts `bytes` against the budget, before they are allocated. Two bytes of text can stand
+    /// for a struct of any size, so the text's length does not bound them. Strings need no counting.
+    #[inline]
+    pub(crate) fn spend(&mut self, bytes: usize) -> Result<(), Invalid> {
+        self.memory = self.memory.saturating_add(bytes);
+        if self.memory <= self.max_memory {
+            Ok(())
+        } else {
+            Err(Invalid::too_much_memory(self.max_memory))
+        }
     }
 
     /// Reads the text's one value with `read`, and refuses anything after it.

@@ -1,12 +1,16 @@
 //! Moving past a value without giving it a type. Syntax and depth are still checked.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 
 use super::Reader;
 use crate::wire::Invalid;
 
 /// A shorter container is skipped again rather than remembered.
 const WORTH_REMEMBERING: usize = 1024;
+
+/// Up to so many keys, comparing each with the others is quicker than hashing them.
+const COMPARED_IN_PAIRS: usize = 24;
 
 impl<'a> Reader<'a> {
     /// Looks past a value that will be read properly later, or not at all. An error has no path
@@ -103,7 +107,7 @@ impl<'a> Reader<'a> {
                     keys.push(key);
                     more = self.more_members()?;
                 }
-                refuse_duplicates(&mut keys[own..])?;
+                refuse_duplicates(&keys[own..], |key| key)?;
                 keys.truncate(own);
             }
             _ => return self.skip_scalar().map(|()| 0),
@@ -112,10 +116,15 @@ impl<'a> Reader<'a> {
     }
 }
 
-fn refuse_duplicates(keys: &mut [Cow<'_, str>]) -> Result<(), Invalid> {
-    keys.sort_unstable_by(|a, b| a.len().cmp(&b.len()).then_with(|| a.cmp(b)));
-    match keys.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => Err(Invalid::duplicate(&pair[0])),
-        None => Ok(()),
-    }
+/// Fails if two of `members` have the same key.
+pub(crate) fn refuse_duplicates<M>(members: &[M], key: impl Fn(&M) -> &str) -> Result<(), Invalid> {
+    let repeated = if members.len() <= COMPARED_IN_PAIRS {
+        let repeats =
+            |at: &usize| members[..*at].iter().any(|earlier| key(earlier) == key(&members[*at]));
+        (1..members.len()).find(repeats).map(|at| key(&members[at]))
+    } else {
+        let mut seen = HashSet::with_capacity(members.len());
+        members.iter().map(&key).find(|key| !seen.insert(*key))
+    };
+    repeated.map_or(Ok(()), |key| Err(Invalid::duplicate(key)))
 }

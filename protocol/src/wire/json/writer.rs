@@ -1,5 +1,7 @@
 //! Writing compact JSON.
 
+use serde_json::Value;
+
 use super::scan::plain_run_end;
 use crate::wire::{Invalid, MAX_SAFE_INTEGER};
 
@@ -35,6 +37,26 @@ impl Writer {
     /// The text and its number of levels. Whatever lay past the depth limit is `null` in it.
     pub(crate) fn into_parts(self) -> (String, usize) {
         (self.text, self.height)
+    }
+
+    /// `value` as JSON text, cut off one level past `max_depth` so that a reader reports the place.
+    pub(crate) fn print_value(value: &Value, max_depth: usize) -> String {
+        let mut writer = Self::new(max_depth + 1, 256);
+        writer.value(value);
+        writer.text
+    }
+
+    fn value(&mut self, value: &Value) {
+        match value {
+            Value::String(string) => self.string(string),
+            Value::Array(items) => self.array(items, |item, writer| writer.value(item)),
+            Value::Object(members) => self.map(members, |(key, value), writer| {
+                writer.string(key);
+                writer.push(":");
+                writer.value(value);
+            }),
+            Value::Null | Value::Bool(_) | Value::Number(_) => self.push(&value.to_string()),
+        }
     }
 
     /// Appends text that is already JSON.

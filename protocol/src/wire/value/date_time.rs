@@ -9,7 +9,7 @@ use time::{Date, Month, UtcDateTime};
 use super::string_traits;
 use crate::wire::{Format, Invalid, Reader, Shape, Wire, Writer};
 
-const EXPECTED: &str = "a date-time such as 2026-05-29T10:00:00Z";
+const EXPECTED: &str = Format::DateTime.expected();
 const NANOS_PER_MILLI: i128 = 1_000_000;
 const NANOS_PER_SECOND: i128 = 1_000_000_000;
 

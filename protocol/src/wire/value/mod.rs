@@ -16,7 +16,7 @@ mod uuid;
 use std::fmt::Display;
 use std::hash::Hash;
 
-pub use any::{Json, JsonObject, JsonValue};
+pub use any::{Json, JsonMember, JsonObject, JsonValue};
 pub use date_time::DateTime;
 pub use float::Float;
 pub use int::Int;

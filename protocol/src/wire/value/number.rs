@@ -30,7 +30,7 @@ impl JsonNumber {
 
     /// Whether it has no fractional part.
     pub fn is_integer(&self) -> bool {
-        self.decimal().is_integer()
+        self.0.bytes().all(|byte| byte.is_ascii_digit()) || self.decimal().is_integer()
     }
 
     /// The value, if it is an integer that fits.
@@ -114,7 +114,10 @@ impl Eq for JsonNumber {}
 
 impl Ord for JsonNumber {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.decimal().cmp(&other.decimal())
+        match (self.0.parse::<i64>(), other.0.parse()) {
+            (Ok(ours), Ok(theirs)) => ours.cmp(&theirs),
+            _ => self.decimal().cmp(&other.decimal()),
+        }
     }
 }
 

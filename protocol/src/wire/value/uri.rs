@@ -8,7 +8,7 @@ use std::net::Ipv6Addr;
 use super::string_traits;
 use crate::wire::{Format, Invalid, Reader, Shape, Wire, Writer};
 
-const EXPECTED: &str = "an absolute URI in ASCII, such as https://example.com/a";
+const EXPECTED: &str = Format::Uri.expected();
 
 /// An absolute URI in ASCII, kept exactly as it was written.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

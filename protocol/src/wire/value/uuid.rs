@@ -8,7 +8,7 @@ use wide::{i16x8, u8x16};
 use super::{MapKey, Scalar};
 use crate::wire::{Format, Invalid, Reader, Shape, Wire, Writer};
 
-const EXPECTED: &str = "a uuid (8-4-4-4-12 hex digits)";
+const EXPECTED: &str = Format::Uuid.expected();
 
 impl Wire for Uuid {
     const SHAPE: &'static Shape = &Shape::text(0, usize::MAX, Some(Format::Uuid));

@@ -37,10 +37,10 @@ fn render_for(shape: &Shape, generator: &mut SchemaGenerator) -> Schema {
     Schema::try_from(schema).unwrap_or_default()
 }
 
-/// Lends `JsonSchema` to any wire type, hand-written ones too.
-struct Lent<T>(PhantomData<T>);
+/// Implements `JsonSchema` from `T::SHAPE`, for any wire type, hand-written ones too.
+struct SchemaAdapter<T>(PhantomData<T>);
 
-impl<T: Wire> JsonSchema for Lent<T> {
+impl<T: Wire> JsonSchema for SchemaAdapter<T> {
     fn schema_name() -> Cow<'static, str> {
         schema_name::<T>()
     }
@@ -55,5 +55,5 @@ impl<T: Wire> JsonSchema for Lent<T> {
 }
 
 pub(crate) fn subschema<T: Wire>(generator: &mut SchemaGenerator) -> Schema {
-    generator.subschema_for::<Lent<T>>()
+    generator.subschema_for::<SchemaAdapter<T>>()
 }

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::wire::bridge::number_value;
-use crate::wire::{Choice, MAX_SAFE_INTEGER, Member, Named, Shape, Wire};
+use super::docs::description;
+use crate::wire::{Choice, Float, JsonNumber, MAX_SAFE_INTEGER, Member, Named, Notes, Shape, Wire};
 
 /// Gives the schema that stands for a declared type where it is used.
-pub(super) type Refer<'a> = dyn FnMut(&Named) -> Value + 'a;
+pub(crate) type Refer<'a> = dyn FnMut(&Named) -> Value + 'a;
 
-pub(super) fn schema(shape: &Shape, refer: &mut Refer<'_>) -> Value {
+pub(crate) fn schema(shape: &Shape, refer: &mut Refer<'_>) -> Value {
     match *shape {
         Shape::Any => json!({}),
         Shape::Bool => json!({ "type": "boolean" }),
@@ -19,8 +19,8 @@ pub(super) fn schema(shape: &Shape, refer: &mut Refer<'_>) -> Value {
         }),
         Shape::Float { min, max } => keywords([
             ("type", Some("number".into())),
-            ("minimum", min.map(number_value)),
-            ("maximum", max.map(number_value)),
+            ("minimum", min.and_then(number)),
+            ("maximum", max.and_then(number)),
         ]),
         Shape::Text { min, max, format, pattern } => keywords([
             ("type", Some("string".into())),
@@ -50,8 +50,7 @@ pub(super) fn schema(shape: &Shape, refer: &mut Refer<'_>) -> Value {
         Shape::Nullable(inner) => json!({ "anyOf": [schema(inner, refer), { "type": "null" }] }),
         Shape::Object(members) => object(members, refer),
         Shape::Union(arms) => {
-            let arms =
-                arms.iter().map(|arm| described(object(arm.members, refer), &prose(arm.docs)));
+            let arms = arms.iter().map(|arm| noted(object(arm.members, refer), arm.notes));
             json!({ "anyOf": Value::from_iter(arms) })
         }
         Shape::Named(ref named) => refer(named),
@@ -59,30 +58,37 @@ pub(super) fn schema(shape: &Shape, refer: &mut Refer<'_>) -> Value {
 }
 
 /// The schema of a declared type itself.
-pub(super) fn definition(named: &Named, refer: &mut Refer<'_>) -> Value {
-    let mut description = prose(named.docs);
-    if let Shape::Enum(choices) = named.body() {
-        description = with_choices(description, choices);
-    }
-    let schema = described(schema(named.body(), refer), &description);
-    annotated(schema, "deprecated", named.deprecated.then_some(true.into()))
+pub(crate) fn definition(named: &Named, refer: &mut Refer<'_>) -> Value {
+    let schema = noted(schema(named.body(), refer), named.notes);
+    let Shape::Enum(choices) = named.body() else { return schema };
+    let deprecated = choices
+        .iter()
+        .filter_map(|choice| Some((choice.value.to_owned(), choice.notes.deprecation?.into())));
+    let deprecated = Some(Map::from_iter(deprecated)).filter(|values| !values.is_empty());
+    let schema = annotated(schema, "x-deprecated-values", deprecated.map(Value::from));
+    annotated(schema, "description", text(with_choices(&description(named.notes.docs), choices)))
 }
 
 /// The docs of an enum's values go in its description, so that adding one changes nothing else.
-fn with_choices(description: String, choices: &[Choice]) -> String {
-    let documented = choices.iter().filter(|choice| !choice.docs.is_empty());
+fn with_choices(own: &str, choices: &[Choice]) -> String {
+    let documented = choices.iter().filter(|choice| !choice.notes.docs.is_empty());
     let list: Vec<_> = documented
-        .map(|choice| format!("- `{}`: {}", choice.value, prose(choice.docs).replace('\n', " ")))
+        .map(|choice| {
+            format!("- `{}`: {}", choice.value, description(choice.notes.docs).replace('\n', " "))
+        })
         .collect();
-    format!("{description}\n\n{}", list.join("\n")).trim().to_owned()
+    format!("{own}\n\n{}", list.join("\n")).trim().to_owned()
+}
+
+fn number(bound: f64) -> Option<Value> {
+    Some(Value::from(&JsonNumber::from(Float::new(bound).ok()?)))
 }
 
 fn object(members: &[Member], refer: &mut Refer<'_>) -> Value {
     let required: Vec<_> = members.iter().filter(|it| it.required).map(|it| it.name).collect();
     let properties = members.iter().map(|member| {
         let default = member.default.and_then(|(json, _)| serde_json::from_str(json).ok());
-        let schema = described(schema(member.shape, refer), &prose(member.docs));
-        let schema = annotated(schema, "deprecated", member.deprecated.then_some(true.into()));
+        let schema = noted(schema(member.shape, refer), member.notes);
         (member.name, annotated(schema, "default", default))
     });
     keywords([
@@ -94,12 +100,27 @@ fn object(members: &[Member], refer: &mut Refer<'_>) -> Value {
 }
 
 /// An object of those pairs that have a value.
-pub(super) fn keywords<const N: usize>(pairs: [(&str, Option<Value>); N]) -> Value {
+pub(crate) fn keywords<'k>(pairs: impl IntoIterator<Item = (&'k str, Option<Value>)>) -> Value {
     pairs.into_iter().filter_map(|(key, value)| Some((key, value?))).collect()
 }
 
-fn described(schema: Value, description: &str) -> Value {
-    annotated(schema, "description", (!description.is_empty()).then(|| description.into()))
+/// The keywords that say what `notes` say.
+pub(crate) fn annotations(notes: Notes) -> [(&'static str, Option<Value>); 3] {
+    [
+        ("description", text(description(notes.docs))),
+        ("deprecated", notes.deprecation.map(|_| true.into())),
+        ("x-deprecation", notes.deprecation.map(str::to_owned).and_then(text)),
+    ]
+}
+
+fn noted(schema: Value, notes: Notes) -> Value {
+    annotations(notes)
+        .into_iter()
+        .fold(schema, |schema, (keyword, value)| annotated(schema, keyword, value))
+}
+
+fn text(text: String) -> Option<Value> {
+    (!text.is_empty()).then(|| text.into())
 }
 
 fn annotated(schema: Value, keyword: &str, value: Option<Value>) -> Value {
@@ -113,19 +134,13 @@ fn annotated(schema: Value, keyword: &str, value: Option<Value>) -> Value {
     members.into()
 }
 
-/// A doc comment without the space that follows each `///`.
-pub(super) fn prose(docs: &str) -> String {
-    let lines: Vec<_> = docs.lines().map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
-    lines.join("\n").trim().to_owned()
-}
-
 /// A shape's name among definitions: `Task`, or `Page_Task` for `Page<Task>`.
-pub(super) fn title(shape: &Shape) -> String {
+pub(crate) fn title(shape: &Shape) -> String {
     spell(shape, &|named| named.name.to_owned())
 }
 
 /// Like [`title`], but different for any two declarations.
-pub(super) fn identity(shape: &Shape) -> String {
+pub(crate) fn identity(shape: &Shape) -> String {
     spell(shape, &|named| format!("{}#{:?}", named.name, (named.declaration)()))
 }
 
@@ -151,7 +166,9 @@ fn spell(shape: &Shape, name: &dyn Fn(&Named) -> String) -> String {
         Shape::List { item, min, max } => format!("List{}_{}", bounds(min, max), spell(item, name)),
         Shape::Map { key, value } => format!("Map_{}_{}", spell(key, name), spell(value, name)),
         Shape::Nullable(inner) => format!("Nullable_{}", spell(inner, name)),
-        // The other shapes stand only in the body of a declaration, never as an argument.
-        _ => "Json".to_owned(),
+        // Of these only `Any` can be an argument. The others are the bodies of declarations.
+        Shape::Any | Shape::Literal(_) | Shape::Enum(_) | Shape::Object(_) | Shape::Union(_) => {
+            "Json".to_owned()
+        }
     }
 }
