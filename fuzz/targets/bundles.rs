@@ -2,7 +2,8 @@
 //! bundle, or the schema of one type of a bundle.
 #![no_main]
 
-use moltzap_protocol::schema::{Bundle, diff};
+use moltzap_protocol::schema::generate::{Generator, Style};
+use moltzap_protocol::schema::{Bundle, Refusal, diff};
 use serde_json::{Value, json};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
@@ -12,6 +13,15 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let unchanged = diff(bundle, bundle);
         assert!(unchanged.findings().is_empty(), "{unchanged}");
         serde_json::from_str::<serde::de::IgnoredAny>(&bundle.to_openrpc()).unwrap();
+        for (_, id) in bundle.graph().definitions() {
+            let choose = &mut |options| text.len() % options;
+            let mut generator =
+                Generator::new(bundle.graph(), Style::Awkward, choose).with_budget(500);
+            if let Some(value) = generator.value(id) {
+                let verdict = bundle.graph().validate(id, &value);
+                assert!(!matches!(verdict, Err(Refusal::Invalid(_))), "{value}: {verdict:?}");
+            }
+        }
         assert!(!bundle.to_typescript().is_empty() && !bundle.to_markdown().is_empty());
     }
     if let [old, new] = &bundles[..] {

@@ -12,8 +12,9 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     decode::<<MoltZap as Protocol>::ClientCall>(text, is_json);
     decode::<<MoltZap as Protocol>::ServerCall>(text, is_json);
     if let (Ok(ours), Ok(theirs)) = (JsonValue::from_json(text), text.parse::<Value>()) {
-        let ours = ours.to_json().unwrap().parse().unwrap();
-        assert!(same(&ours, &theirs), "{ours} is not {theirs}");
+        let written = ours.to_json().unwrap();
+        assert_eq!(JsonValue::from_json(&written).unwrap(), ours);
+        assert_eq!(written.parse::<Value>().unwrap(), theirs, "{written}");
     }
 });
 
@@ -44,19 +45,5 @@ fn decode<C: Catalog + PartialEq>(text: &str, is_json: bool) {
         for method in <MoltZap as Protocol>::ClientCall::INFO.methods() {
             let _verdict = method.check_result(&success.result);
         }
-    }
-}
-
-/// Equality, with numbers read as JavaScript reads them.
-fn same(a: &Value, b: &Value) -> bool {
-    match (a, b) {
-        (Value::Number(a), Value::Number(b)) => a.as_f64() == b.as_f64(),
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
-        }
-        (Value::Object(a), Value::Object(b)) => {
-            a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
-        }
-        _ => a == b,
     }
 }

@@ -1,0 +1,22 @@
+//! Patterns, against an engine that follows JavaScript. The input is a pattern, a line break and a text.
+#![no_main]
+
+use moltzap_protocol_pattern::Pattern;
+
+/// The other engine backtracks, so it is given only short work.
+const LONGEST_FOR_ORACLE: usize = 24;
+
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    let (source, text) = input.split_once('\n').unwrap_or((input, ""));
+    let Ok(ours) = Pattern::new(source) else { return };
+    let example = ours.example(4, &mut |_| 0).unwrap_or_default();
+    for text in [text, &example] {
+        let is_match = ours.is_match(text);
+        let repeats = source.matches(['*', '+', '{', '?']).count();
+        let has_large_count = source.split(|c: char| !c.is_ascii_digit()).any(|it| it.len() > 1);
+        if text.len() <= LONGEST_FOR_ORACLE / (1 + repeats) && repeats < 5 && !has_large_count {
+            let theirs = regress::Regex::with_flags(source, "u").unwrap();
+            assert_eq!(is_match, theirs.find(text).is_some(), "{source:?} on {text:?}");
+        }
+    }
+});
