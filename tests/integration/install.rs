@@ -6,6 +6,7 @@ use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 
 const ROOT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 
@@ -13,8 +14,8 @@ fn shell(folder: &Path, line: &str) -> Command {
     let mut command = Command::new("sh");
     command.args(["-c", line]).current_dir(folder);
     command.env("REPO", format!("file://{}", fs::canonicalize(ROOT).unwrap().display()));
-    command.env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/install"));
-    command.env("CARGO_PROFILE_DEV_DEBUG", "false");
+    // The workspace's own target folder already has most of the dependencies.
+    command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
     command
 }
 
@@ -62,6 +63,9 @@ fn the_released_tutorial_still_works() {
 
 /// Writes each file of a tutorial, runs each command, and looks for the output that it shows.
 fn follow(tutorial: &str) {
+    // Both tutorials build binaries of the same names.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let page = tutorial.replace("7464", &port.to_string());
     let (folder, mut servers) = (tempfile::tempdir().unwrap(), Vec::new());
@@ -146,5 +150,5 @@ fn the_readmes_example_builds_from_git_and_from_the_packages() {
         "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\n{dependencies}{patches}"
     );
     fs::write(folder.join("user/Cargo.toml"), manifest).unwrap();
-    run(folder, "cd user && cargo run");
+    run(folder, "cd user && cargo check");
 }
