@@ -37,7 +37,6 @@ pub mod wire;
 #[doc(hidden)]
 #[path = "private/mod.rs"]
 pub mod __private;
-use __private as private;
 
 #[doc(no_inline)]
 pub use dsl::{

@@ -25,3 +25,4 @@ mod support;
 mod validator;
 mod values;
 mod vectors;
+mod wide;

@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote_spanned;
 
 use super::parameters::Parameters;
-use super::{Root, code};
+use super::root::{Root, code};
 use crate::model::Brand;
 use crate::names::plain;
 
@@ -32,46 +32,55 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
             fn check(__base: &#base) -> __rt::Result<(), __rt::Invalid> { #matches #within __rt::Ok(()) }
         }
     });
+    let constraints = refined.then(|| {
+        quote_spanned! {span=>
+            const PATTERN: __rt::Option<&'static __rt::str> = #pattern;
+            const MIN: __rt::Option<__rt::f64> = #min;
+            const MAX: __rt::Option<__rt::f64> = #max;
+        }
+    });
     let base_shape = quote_spanned!(span=> __rt::Checked::<#name>::BASE);
-    let layer_check = root.check("field", base, &quote_spanned!(span=> __LAYER, #base_shape));
+    let layer_check = root.check("used_type", base, &quote_spanned!(span=> __LAYER, #base_shape));
     let (about, construction, access) =
         (root.about(head), construction(root, brand), access(root, brand));
 
-    let impls = root.impls_in_layer(head, &quote_spanned! {span=>
-        impl __rt::Brand for #name {
-            type Base = #base;
-            const NAME: &'static __rt::str = #text;
-            const SECRET: __rt::bool = #secret;
-            const REFINED: __rt::bool = #refined;
-            #check
-        }
-        impl __rt::Wire for #name {
-            const SHAPE: &'static __rt::Shape = &__rt::shapes::scalar::<Self>(#about, #secret, || const {
-                &__rt::shapes::refined(#base_shape, #pattern, #min, #max)
-            });
-
-            #[inline]
-            fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> {
-                __rt::Checked::read(__reader).map(Self)
+    let impls = root.impls_in_layer(
+        head,
+        &quote_spanned! {span=>
+            impl __rt::Brand for #name {
+                type Base = #base;
+                const NAME: &'static __rt::str = #text;
+                const SECRET: __rt::bool = #secret;
+                const REFINED: __rt::bool = #refined;
+                #constraints
+                #check
             }
+            impl __rt::Wire for #name {
+                const SHAPE: &'static __rt::Shape = &__rt::brand_shape::<Self>(#about);
 
-            #[inline]
-            fn write(&self, __writer: &mut __rt::Writer) { self.0.write(__writer); }
-        }
-        impl ::core::fmt::Debug for #name {
-            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Debug::fmt(&self.0, __formatter)
+                #[inline]
+                fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> {
+                    __rt::Checked::read(__reader).map(Self)
+                }
+
+                #[inline]
+                fn write(&self, __writer: &mut __rt::Writer) { self.0.write(__writer); }
             }
-        }
-        // The macro cannot see through an alias. The `for` makes a bound that fails no error.
-        impl ::core::marker::Copy for #name where for<'a> #base: ::core::marker::Copy {}
-        impl __rt::MapKey for #name where for<'a> #base: __rt::MapKey {}
-        #construction
-        #access
-        #layer_check
-        #krate::__parsable!(#name, |__text| __rt::Checked::parse(__text).map(Self));
-        #krate::__citizen!([] #name);
-    });
+            impl ::core::fmt::Debug for #name {
+                fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    ::core::fmt::Debug::fmt(&self.0, __formatter)
+                }
+            }
+            // The macro cannot see through an alias. The `for` makes a bound that fails no error.
+            impl ::core::marker::Copy for #name where for<'a> #base: ::core::marker::Copy {}
+            impl __rt::MapKey for #name where for<'a> #base: __rt::MapKey {}
+            #construction
+            #access
+            #krate::__parsable!(#name, |__text| __rt::Checked::parse(__text).map(Self));
+            #krate::__interop!(__rt [] #name {});
+        },
+        &layer_check,
+    );
     quote_spanned! {span=>
         #attributes
         #[derive(::core::clone::Clone, ::core::cmp::PartialEq, ::core::cmp::Eq)]

@@ -1,11 +1,13 @@
 //! Constructors and setters.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote_spanned};
 
-use super::code;
-use super::object::{Slot, View};
 use super::parameters::Parameters;
+use super::root::code;
+use super::view::{Slot, View};
 use crate::model::{Field, Form, Variant};
 use crate::names::{function_name, plain};
 
@@ -13,11 +15,10 @@ pub fn impls(view: &View<'_>) -> TokenStream {
     let (span, object, generics, ty) = (view.root.span, view.object, &view.generics, &view.ty);
     let mut parameters = Parameters::new(view.root, object.fields().filter_map(Field::ty));
     if object.form != Form::Struct {
-        let mut names: Vec<Ident> = Vec::new();
+        let mut names = HashSet::new();
         let constructors = object.variants.iter().filter_map(|variant| {
             let name = function_name(&variant.name);
-            let is_free = !variant.is_unit && name != variant.name && !names.contains(&name);
-            names.push(name.clone());
+            let is_free = !variant.is_unit && name != variant.name && names.insert(name.clone());
             is_free.then(|| constructor(view, variant, &name, &mut parameters))
         });
         let constructors: TokenStream = constructors.collect();
@@ -71,9 +72,7 @@ fn constructor<'a>(
             values.push(quote_spanned!(span=> #name: #parameter));
         }
     }
-    let variant_name = &variant.name;
-    let path = (view.object.form != Form::Struct).then(|| quote_spanned!(span=> ::#variant_name));
-    let value = quote_spanned!(span=> Self #path { #(#values),* });
+    let path = view.path(variant);
     let docs = format!(
         "A {} with its required fields, and none of the others.",
         code(&plain(&variant.name))
@@ -83,6 +82,6 @@ fn constructor<'a>(
         #[doc = #docs]
         #(#[#deprecated])*
         #[must_use]
-        pub fn #name(#(#parameters),*) -> Self { #value }
+        pub fn #name(#(#parameters),*) -> Self { #path { #(#values),* } }
     }
 }

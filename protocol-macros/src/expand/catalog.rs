@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote_spanned;
 
-use super::{Root, code};
+use super::root::{Root, code};
 use crate::model::{Catalog, Holds, Protocol};
 use crate::names::suffixed;
 use crate::report::list;
@@ -65,36 +65,30 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
                 #base_info,
             );
 
-            fn info(&self) -> &'static __rt::MethodInfo {
-                <Self as __rt::Catalog>::INFO.own(match *self {
-                    #(Self::#variants(_) => #indices,)*
-                    #(Self::Base(ref __base) => return <#base as __rt::Catalog>::info(__base),)*
-                })
+            fn parts(&self) -> (&'static __rt::MethodInfo, &dyn __rt::AnyParams) {
+                let (__index, __params) = match *self {
+                    #(Self::#variants(ref __params) => (#indices, __rt::any_params::<#markers>(__params)),)*
+                    #(Self::Base(ref __base) => return <#base as __rt::Catalog>::parts(__base),)*
+                };
+                (<Self as __rt::Catalog>::INFO.own(__index), __params)
             }
 
             fn read(__method: &__rt::str, __reader: &mut __rt::Reader<'_>) -> __rt::Option<__rt::Result<Self, __rt::Invalid>> {
                 __rt::Some(match __method {
-                    #(#methods => __rt::read_member::<#markers, Self>(__reader),)*
+                    #(#methods => __rt::read_member::<#markers, Self>(__reader, Self::#variants),)*
                     _ => #unknown,
                 })
             }
-
-            fn write_params(&self, __writer: &mut __rt::Writer) {
-                match *self {
-                    #(Self::#variants(ref __params) => __rt::write_params::<#markers>(__params, __writer),)*
-                    #(Self::Base(ref __base) => <#base as __rt::Catalog>::write_params(__base, __writer),)*
-                }
-            }
         }
-        #(#[diagnostic::do_not_recommend]
-        impl __rt::Has<#markers> for #name {
-            #[inline]
-            fn wrap(__params: <#markers as __rt::Method>::Params) -> Self { Self::#variants(__params) }
-        })*
-        #(#[diagnostic::do_not_recommend]
-        impl<__M: __rt::Method> __rt::Has<__M> for #name where #base: __rt::Has<__M> {
-            fn wrap(__params: __M::Params) -> Self { Self::Base(<#base as __rt::Has<__M>>::wrap(__params)) }
-        })*
+        impl __rt::Debug for #name {
+            fn fmt(&self, __formatter: &mut __rt::Formatter<'_>) -> __rt::Shown { __rt::debug_catalog(self, __formatter) }
+        }
+        #[automatically_derived]
+        impl ::core::cmp::PartialEq for #name {
+            fn eq(&self, __other: &Self) -> __rt::bool { __rt::are_equal_in_catalog(self, __other) }
+        }
+        #(#[diagnostic::do_not_recommend] impl __rt::Has<#markers> for #name {})*
+        #(#[diagnostic::do_not_recommend] impl<__M> __rt::Has<__M> for #name where #base: __rt::Has<__M> {})*
         #caller
     });
     let fallback = match catalog.holds {
@@ -105,10 +99,10 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
     quote_spanned! {span=>
         #attributes
         #[allow(deprecated)]
-        #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::cmp::PartialEq)]
+        #[derive(::core::clone::Clone)]
         pub enum #name {
             #(#[doc = #docs] #variants(#params),)*
-            #(#[doc = "A __method of the extended protocol."] Base(#base),)*
+            #(#[doc = "A method of the extended protocol."] Base(#base),)*
         }
         #impls
     }

@@ -3,8 +3,9 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
+use super::method;
 use super::parameters::Parameters;
-use super::{Root, code, method};
+use super::root::{Root, code};
 use crate::model::{ErrorDecl, ErrorSet, ListedError};
 use crate::names::plain;
 
@@ -19,7 +20,8 @@ pub fn error(
         root.decorated(&head.attributes, &format!("The error with the code {number}."));
     let shape = quote_spanned!(span=> __rt::data_of::<#name>());
     let data_docs = format!("The data of {}.", code(&text));
-    let data = data.as_ref().map(|data| method::payload(root, data, ("field", shape), &data_docs));
+    let data =
+        data.as_ref().map(|data| method::payload(root, data, ("used_type", shape), &data_docs));
     let mut info =
         quote_spanned!(span=> __rt::ErrorInfo::new((#text, #number, #message), __LAYER, #docs));
     if data.is_some() {
@@ -56,14 +58,15 @@ pub fn error(
         },
     };
     let listed = root.check_listed(name);
+    let data_checks = data.as_ref().map(|data| root.apart(&data.checks));
     let impls = root.impls_in_layer(
         head,
         &quote_spanned! {span=>
             #krate::__declared_error!(#name, #info);
-            #code_check
             #data_access
-            #listed
+            #data_checks
         },
+        &quote_spanned!(span=> #code_check #listed),
     );
     let data = data.map(|data| data.definition);
     quote_spanned! {span=>
@@ -142,8 +145,7 @@ pub fn union(
             |base| quote_spanned!(span=> <#base as __rt::Errors>::#function(__error)),
         )
     };
-    let (rest_from, rest_as, rest_into) =
-        (convert("from_wire"), convert("as_wire"), convert("into_wire"));
+    let (rest_from, rest_as) = (convert("from_wire"), convert("as_wire"));
     let definition = quote_spanned! {span=>
         #attributes
         pub enum #name { #(#docs #variants(#types),)* #[doc = #rest_docs] #rest(#rest_type) }
@@ -166,16 +168,9 @@ pub fn union(
                     Self::#rest(__error) => #rest_as,
                 }
             }
-
-            fn into_wire(self) -> __rt::RpcError {
-                match self {
-                    #(Self::#variants(__error) => <#types as __rt::DeclaredError>::into_wire(__error),)*
-                    Self::#rest(__error) => #rest_into,
-                }
-            }
         }
         #(#[diagnostic::do_not_recommend] impl __rt::Within<#name> for #types {})*
-        #krate::__error_union!(#name);
+        #krate::__error_union!(__rt #name);
     };
     Union { definition, impls }
 }

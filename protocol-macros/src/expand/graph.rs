@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
-use super::{Root, code};
+use super::root::{Root, code};
 use crate::model::Graph;
 use crate::names::plain;
 

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
-use super::{Root, catalog, code};
+use super::catalog;
+use super::root::{Root, code};
 use crate::model::{Catalog, ListedMethod, Protocol};
 use crate::names::{function_name, plain, suffixed};
 
@@ -87,8 +88,8 @@ fn serve_impl(
     let arms = by_layer.values().flatten().map(|ListedMethod { item, layer, .. }| {
         let (variant, marker, function) = (&item.name, item.path(), function_name(&item.name));
         quote_spanned! {span=>
-            Self::#variant(__params) => __rt::reply::<#marker>(
-                <__H as handlers::#layer::#handler<__C>>::#function(__handler, __rt::Cx::new(__connection), __params).await,
+            Self::#variant(__params) => __rt::start::<#marker, __H, __C, _>(
+                <__H as handlers::#layer::#handler<__C>>::#function, __handler, __connection, __params,
             ),
         }
     });
@@ -100,10 +101,10 @@ fn serve_impl(
             __C: ::core::marker::Sync,
             #(#base: __rt::Serve<__H, __C>,)*
         {
-            async fn serve(self, __handler: &__H, __connection: &__C) -> __rt::Result<__rt::RawJson, __rt::RpcError> {
+            fn serve<'a>(self, __handler: &'a __H, __connection: &'a __C) -> __rt::Running<'a> {
                 match self {
                     #(#arms)*
-                    #(Self::Base(__base) => <#base as __rt::Serve<__H, __C>>::serve(__base, __handler, __connection).await,)*
+                    #(Self::Base(__base) => <#base as __rt::Serve<__H, __C>>::serve(__base, __handler, __connection),)*
                 }
             }
         }

@@ -3,15 +3,16 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
 
-use super::{Root, code, error, object};
+use super::root::{Root, code};
+use super::{error, object};
 use crate::model::{Method, Payload};
-use crate::names::suffixed;
+use crate::names::{plain, suffixed};
 
 pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> TokenStream {
     let root = &root.at(&head.name);
     let (span, name, layer, quiet) = (root.span, &head.name, &head.layer, root.quiet());
     let (shown, docs) = (code(&method.value()), root.notes(&head.attributes));
-    let Rendered { definition: mut definitions, mut impls, ty: params } = payload(
+    let Rendered { definition: mut definitions, mut impls, mut checks, ty: params } = payload(
         root,
         params,
         ("params", quote_spanned!(span=> __rt::params_of::<#name>())),
@@ -27,7 +28,7 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
             let result = payload(
                 root,
                 &call.result,
-                ("field", quote_spanned!(span=> __rt::result_of::<#name>())),
+                ("used_type", quote_spanned!(span=> __rt::result_of::<#name>())),
                 &format!("The result of {shown}."),
             );
             let (errors, errors_docs) =
@@ -35,7 +36,7 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
             let others = &head.attributes.others;
             let attributes = quote_spanned!(span=> #[doc = #errors_docs] #[non_exhaustive] #quiet #(#[#others])*);
             let union = error::union(root, &errors, &attributes, &call.errors, None);
-            let checks = call.errors.iter().enumerate().map(|(index, listed)| {
+            let error_checks = call.errors.iter().enumerate().map(|(index, listed)| {
                 root.check(
                     "error",
                     &listed.ty,
@@ -49,14 +50,15 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
                     type Result = #result_type;
                     type Errors = #errors;
                 }
-                #(#checks)*
             };
+            // Each part has a constant of its own, so that one build reports the faults of all.
+            checks.extend([root.apart(&result.checks), root.apart(&error_checks.collect())]);
             definitions.extend([result.definition, union.definition]);
             impls.extend([result.impls, union.impls, error::from_within(root, &errors), call_impl]);
             quote_spanned!(span=> call)
         }
     };
-    let listed = root.check_listed(name);
+    let (listed, marker) = (root.check_listed(name), plain(name));
     let impls = root.impls_with_layer(
         head,
         &quote_spanned!(span=> __rt::layer_of::<#name>()),
@@ -67,11 +69,11 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
                 type Params = #params;
             }
             impl __rt::Declared for #name {
-                const INFO: &'static __rt::MethodInfo = &__rt::MethodInfo::#info::<Self>(#docs);
+                const INFO: &'static __rt::MethodInfo = &__rt::MethodInfo::#info::<Self>(#marker, #docs);
             }
-            #listed
             #impls
         },
+        &quote_spanned!(span=> #listed #checks),
     );
     let kind = if call.is_some() { "method" } else { "notification" };
     let attributes = root.documented(&head.attributes, &format!("The {kind} {shown}."));
@@ -94,6 +96,7 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
 pub struct Rendered {
     pub definition: TokenStream,
     pub impls: TokenStream,
+    pub checks: TokenStream,
     /// The type, as the user spelt it if they did.
     pub ty: TokenStream,
 }
@@ -109,16 +112,22 @@ pub fn payload(
     let span = root.span;
     match payload {
         Payload::Inline(object) => {
-            let (definition, impls) = object::parts(root, object, fallback_docs);
-            Rendered { definition, impls, ty: object.head.name.to_token_stream() }
+            let object::Parts { definition, impls, checks } =
+                object::parts(root, object, fallback_docs);
+            Rendered { definition, impls, checks, ty: object.head.name.to_token_stream() }
         }
         Payload::Named(head, ty) => {
             let (name, attributes, quiet) =
                 (&head.name, root.documented(&head.attributes, fallback_docs), root.quiet());
             let alias = (!ty.is_local(name))
                 .then(|| quote_spanned!(span=> #attributes #quiet pub type #name = #ty;));
-            let impls = root.check(check, ty, &quote_spanned!(span=> __LAYER, #shape));
-            Rendered { definition: alias.unwrap_or_default(), impls, ty: ty.to_token_stream() }
+            let checks = root.check(check, ty, &quote_spanned!(span=> __LAYER, #shape));
+            Rendered {
+                definition: alias.unwrap_or_default(),
+                impls: TokenStream::new(),
+                checks,
+                ty: ty.to_token_stream(),
+            }
         }
     }
 }

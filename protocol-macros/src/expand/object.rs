@@ -1,105 +1,46 @@
-//! A struct or an enum of closed objects: its definition, its plain traits and its checks.
+//! A struct or an enum of closed objects: its definition, its traits and its checks.
 
-use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote_spanned};
+use proc_macro2::{Literal, TokenStream};
+use quote::quote_spanned;
 use syn::Lit;
 
-use super::{Root, builder, code, codec};
-use crate::model::{Field, Form, Object, Variant};
+use super::builder;
+use super::record::{marker, proof, record_impl};
+use super::root::{Root, code};
+use super::view::{Slot, View};
+use crate::model::{Form, Object, Variant};
 use crate::names::plain;
-use crate::syntax::Type;
 
 pub fn declared_object(root: &Root, object: &Object) -> TokenStream {
     let root = &root.at(&object.head.name);
-    let (definition, impls) =
-        parts(root, object, &format!("The wire type {}.", code(&plain(&object.head.name))));
-    definition.into_iter().chain(root.impls_in_layer(&object.head, &impls)).collect()
+    let docs = format!("The wire type {}.", code(&plain(&object.head.name)));
+    let Parts { mut definition, impls, checks } = parts(root, object, &docs);
+    definition.extend(root.impls_in_layer(&object.head, &impls, &checks));
+    definition
 }
 
-/// The definition, and the impls that go where `__rt` and `__LAYER` are in scope.
-pub fn parts(root: &Root, object: &Object, fallback_docs: &str) -> (TokenStream, TokenStream) {
+pub struct Parts {
+    pub definition: TokenStream,
+    /// These and the checks go where `__rt` and `__LAYER` are in scope.
+    pub impls: TokenStream,
+    pub checks: TokenStream,
+}
+
+pub fn parts(root: &Root, object: &Object, fallback_docs: &str) -> Parts {
     let view = View::new(root, object);
-    let (krate, generics, ty) = (root.krate(), &view.generics, &view.ty);
-    let plain_traits =
-        if object.parameters.is_empty() { plain_traits(&view) } else { TokenStream::new() };
-    let parts = [plain_traits, builder::impls(&view), codec::wire_impl(&view), checks(&view)];
-    let impls = quote_spanned! {root.span=>
-        #(#parts)*
-        #krate::__citizen!([#generics] #ty);
+    let variants = object.variants.iter().enumerate();
+    let records = variants.clone().map(|(index, variant)| record_impl(&view, index, variant));
+    let impls = records.chain([builder::impls(&view), traits(&view)]).collect();
+    let checks = variants.map(|(index, variant)| checks(&view, index, variant));
+    let checks = match (&object.parameters[..], &object.form) {
+        ([], Form::Struct) => checks.collect(),
+        ([], Form::Tagged(_) | Form::Keyed) => checks.map(|it| root.apart(&it)).collect(),
+        (parameters, _) => {
+            let names = parameters.iter().map(|parameter| &parameter.ident);
+            quote_spanned!(root.span=> { #(type #names = __rt::Hole;)* #(#checks)* })
+        }
     };
-    (definition(&view, fallback_docs), impls)
-}
-
-/// An object, with the pieces that all its impls share.
-pub struct View<'a> {
-    pub root: &'a Root,
-    pub object: &'a Object,
-    /// What stands between the brackets of `impl<..>`.
-    pub generics: TokenStream,
-    pub ty: TokenStream,
-}
-
-/// A field that exists in Rust.
-pub struct Slot<'a> {
-    pub field: &'a Field,
-    pub name: &'a Ident,
-    pub ty: &'a Type,
-    /// `<Type as Field>`.
-    pub via: TokenStream,
-    /// A local variable for it, which no name of the user's can clash with.
-    pub local: Ident,
-}
-
-impl<'a> View<'a> {
-    fn new(root: &'a Root, object: &'a Object) -> Self {
-        let name = &object.head.name;
-        let names: Vec<_> = object.parameters.iter().map(|parameter| &parameter.ident).collect();
-        let bounds = object.parameters.iter().map(|parameter| &parameter.bounds);
-        let generics = quote_spanned!(root.span=> #(#names: __rt::Wire + #bounds),*);
-        let arguments = (!names.is_empty()).then(|| quote_spanned!(root.span=> <#(#names),*>));
-        Self { root, object, generics, ty: quote_spanned!(root.span=> #name #arguments) }
-    }
-
-    pub fn slot(&self, index: usize, field: &'a Field) -> Option<Slot<'a>> {
-        let ty = field.ty()?;
-        let via = quote_spanned!(self.root.span=> <#ty as __rt::Field>);
-        Some(Slot { field, name: &field.name, ty, via, local: self.local(index) })
-    }
-
-    pub fn local(&self, index: usize) -> Ident {
-        format_ident!("__field{index}", span = self.root.span)
-    }
-
-    pub fn slots(&self, variant: &'a Variant) -> Vec<Slot<'a>> {
-        variant
-            .fields
-            .iter()
-            .enumerate()
-            .filter_map(|(index, field)| self.slot(index, field))
-            .collect()
-    }
-
-    /// `Self { a: .., b: .. }` or `Self::Variant { .. }`, as an expression or a pattern.
-    pub fn build(
-        &self,
-        variant: &'a Variant,
-        value: impl Fn(&Slot<'a>) -> TokenStream,
-    ) -> TokenStream {
-        let (span, name, slots) = (self.root.span, &variant.name, self.slots(variant));
-        let path = (self.object.form != Form::Struct).then(|| quote_spanned!(span=> ::#name));
-        let (names, values) = (slots.iter().map(|slot| slot.name), slots.iter().map(value));
-        quote_spanned!(span=> Self #path { #(#names: #values),* })
-    }
-
-    /// A `match self` that binds each field's local, with `body` for each variant.
-    pub fn match_self(&self, body: impl Fn(&'a Variant) -> TokenStream) -> TokenStream {
-        let (span, variants) = (self.root.span, &self.object.variants);
-        let patterns = variants.iter().map(|variant| {
-            self.build(variant, |Slot { local, .. }| quote_spanned!(span=> ref #local))
-        });
-        let bodies = variants.iter().map(body);
-        quote_spanned!(span=> match *self { #(#patterns => #bodies,)* })
-    }
+    Parts { definition: definition(&view, fallback_docs), impls, checks }
 }
 
 fn definition(view: &View<'_>, fallback_docs: &str) -> TokenStream {
@@ -133,88 +74,110 @@ fn definition(view: &View<'_>, fallback_docs: &str) -> TokenStream {
     quote_spanned!(span=> #attributes pub enum #name #generics { #(#variants),* })
 }
 
-/// Derives would add an error each to the one about a field that is no wire type.
-fn plain_traits(view: &View<'_>) -> TokenStream {
-    let (span, generics, ty) = (view.root.span, &view.generics, &view.ty);
-    let debug = view.match_self(|variant| {
-        let name = plain(&variant.name);
-        let fields = view.slots(variant).into_iter().map(|Slot { name, via, local, .. }| {
-            let name = plain(name);
-            quote_spanned!(span=> .field(#name, #via::debug(#local)))
+/// `Wire` and the plain traits, each of which hands its work to a record's layout.
+fn traits(view: &View<'_>) -> TokenStream {
+    let (root, object, span) = (view.root, view.object, view.root.span);
+    let (krate, generics, ty) = (root.krate(), &view.generics, &view.ty);
+    let (about, first) = (root.about(&object.head), marker(view, 0));
+    let parameters = object.parameters.iter().map(|parameter| &parameter.ident);
+    let arguments = quote_spanned!(span=> #about, &[#(<#parameters as __rt::Wire>::SHAPE),*]);
+
+    let (layout, is_same_variant, mut impls);
+    if object.form == Form::Struct {
+        layout = quote_spanned!(span=> <Self as __rt::Record<#first>>::LAYOUT);
+        is_same_variant = None;
+        impls = quote_spanned! {span=>
+            #krate::__object!(__rt [#generics] #ty, __rt::record_shape::<Self, #first>(#arguments), #layout.read, |self| #layout);
+        };
+    } else {
+        let count = Literal::usize_unsuffixed(object.variants.len());
+        layout = quote_spanned!(span=> __rt::layout_of_variant(self));
+        is_same_variant = Some(
+            quote_spanned!(span=> __rt::Union::variant(self) == __rt::Union::variant(__other)),
+        );
+        impls = union_impl(view);
+        impls.extend(quote_spanned! {span=>
+            #krate::__object!(__rt [#generics] #ty, __rt::union_shape::<Self, #first, #count>(#arguments), __rt::read_union::<Self, #count>, |self| #layout);
         });
-        quote_spanned!(span=> __formatter.debug_struct(#name) #(#fields)* .finish())
-    });
-    let clone = view.match_self(|variant| {
-        view.build(variant, |Slot { via, local, .. }| quote_spanned!(span=> #via::copy(#local)))
-    });
-    let eq = view.match_self(|variant| {
-        let theirs = |slot: &Slot<'_>| format_ident!("__other{}", slot.local);
-        let pattern = view.build(variant, |slot| quote::ToTokens::into_token_stream(theirs(slot)));
-        let tests = view.slots(variant).into_iter().map(|slot| {
-            let (theirs, Slot { via, local, .. }) = (theirs(&slot), slot);
-            quote_spanned!(span=> && #via::same(#local, #theirs))
-        });
-        let otherwise =
-            (view.object.variants.len() > 1).then(|| quote_spanned!(span=> _ => false,));
-        quote_spanned!(span=> match __other { #pattern => true #(#tests)*, #otherwise })
-    });
+    }
+    if object.parameters.is_empty() {
+        impls.extend(quote_spanned!(span=> #krate::__plain_traits!(__rt #ty, |self, __other| #layout, #is_same_variant);));
+    }
+    impls
+}
+
+fn union_impl(view: &View<'_>) -> TokenStream {
+    let (span, generics, ty, variants) =
+        (view.root.span, &view.generics, &view.ty, &view.object.variants);
+    let markers = (0..variants.len()).map(|index| marker(view, index));
+    let paths = variants.iter().map(|variant| view.path(variant));
+    let indices = (0..).map(Literal::usize_unsuffixed);
+    let is_tagged = matches!(view.object.form, Form::Tagged(_));
+    // A union with no variants has been reported, and its shape still needs a marker.
+    let stand_in = variants.is_empty().then(|| marker(view, 0)).into_iter();
     quote_spanned! {span=>
-        #[automatically_derived]
-        impl<#generics> ::core::fmt::Debug for #ty {
-            fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result { #debug }
-        }
-        #[automatically_derived]
-        impl<#generics> ::core::clone::Clone for #ty {
+        #(enum #stand_in {})*
+        impl<#generics> __rt::Union for #ty {
+            const VARIANTS: &'static [&'static __rt::Layout<Self>] = &[#(<Self as __rt::Record<#markers>>::LAYOUT),*];
+            const IS_TAGGED: __rt::bool = #is_tagged;
+
             #[inline]
-            fn clone(&self) -> Self { #clone }
-        }
-        #[automatically_derived]
-        impl<#generics> ::core::cmp::PartialEq for #ty {
-            #[inline]
-            fn eq(&self, __other: &Self) -> __rt::bool { #eq }
+            fn variant(&self) -> __rt::usize { match *self { #(#paths { .. } => #indices,)* } }
         }
     }
 }
 
-/// A constant for each field, so that one build reports them all.
-fn checks(view: &View<'_>) -> TokenStream {
-    let (root, span) = (view.root, view.root.span);
-    let slots = view.object.variants.iter().flat_map(|variant| view.slots(variant));
-    let checks = slots.map(|Slot { field, ty, via, .. }| {
-        let mut check = match view.object.form {
-            Form::Keyed if field.optional().is_none() => root.check(
-                "key_field",
-                ty,
-                &quote_spanned!(span=> __LAYER, #via::SHAPE, #via::REQUIRED),
-            ),
-            _ => root.check("field", ty, &quote_spanned!(span=> __LAYER, #via::SHAPE)),
-        };
+/// A statement for each field of one record, which fails at that field's type.
+fn checks<'a>(view: &View<'a>, index: usize, variant: &'a Variant) -> TokenStream {
+    let (root, span, ty, marker) = (view.root, view.root.span, &view.ty, marker(view, index));
+    let slots = view.slots(variant);
+    if slots.is_empty() {
+        return TokenStream::new();
+    }
+    let members = if view.object.parameters.is_empty() {
+        quote_spanned!(span=> &<#ty as __rt::Record<#marker>>::LAYOUT.members)
+    } else {
+        // The object itself may ask more of a parameter than its stand-in has.
+        let members = variant.fields.iter().map(|field| {
+            let name = plain(&field.name);
+            let ty = field.ty().map_or_else(
+                || quote_spanned!(span=> __rt::bool),
+                quote::ToTokens::to_token_stream,
+            );
+            let proof = proof(view, ty);
+            quote_spanned!(span=> __rt::typed_member(&#proof, #name))
+        });
+        quote_spanned!(span=> &[#(#members),*])
+    };
+    let checks = slots.into_iter().map(|Slot { index, field, ty, .. }| {
+        let index = Literal::usize_unsuffixed(index);
+        let tells_variants_apart = view.object.form == Form::Keyed && field.optional().is_none();
+        let function = if tells_variants_apart { "union_member" } else { "member" };
+        let mut check =
+            root.check(function, ty, &quote_spanned!(span=> __LAYER, __members, #index));
         if let Some(default) = &field.attributes.default {
-            let literal = match &default.literal {
-                Lit::Str(text) => {
-                    let length = text.value().chars().count();
-                    quote_spanned!(span=> Text(#length))
-                }
-                Lit::Int(number) => {
-                    let value = number.base10_parse::<i64>().unwrap_or_default();
-                    quote_spanned!(span=> Int(#value))
-                }
-                Lit::Bool(_) => quote_spanned!(span=> Bool),
-                _ => quote_spanned!(span=> Float),
-            };
-            check.extend(root.check(
-                "default",
-                &default.literal,
-                &quote_spanned!(span=> #via::SHAPE, __rt::checks::Literal::#literal),
-            ));
+            let literal = literal_outline(root, &default.literal);
+            let arguments =
+                quote_spanned!(span=> __members[#index].shape, __rt::checks::Literal::#literal);
+            check.extend(root.check("default", &default.literal, &arguments));
         }
         check
     });
-    match &view.object.parameters[..] {
-        [] => checks.collect(),
-        parameters => {
-            let names = parameters.iter().map(|parameter| &parameter.ident);
-            quote_spanned!(span=> const _: () = { #(type #names = __rt::Hole;)* #(#checks)* };)
+    quote_spanned!(span=> let __members = #members; #(#checks)*)
+}
+
+/// As much of a default's literal as the compiler can hold against a shape.
+fn literal_outline(root: &Root, literal: &Lit) -> TokenStream {
+    match literal {
+        Lit::Str(text) => {
+            let length = text.value().chars().count();
+            quote_spanned!(root.span=> Text(#length))
         }
+        Lit::Int(number) => {
+            let value = number.base10_parse::<i64>().unwrap_or_default();
+            quote_spanned!(root.span=> Int(#value))
+        }
+        Lit::Bool(_) => quote_spanned!(root.span=> Bool),
+        _ => quote_spanned!(root.span=> Float),
     }
 }

@@ -4,25 +4,27 @@
 //! into a pattern. Most generated names begin with `__`, but these should read well. An import of a
 //! function hides the constant, and a parameter may hide a function.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use std::collections::{BTreeMap, HashSet};
+
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote_spanned};
 
-use super::Root;
+use super::root::Root;
 use crate::names::plain;
-use crate::syntax::{flatten, mentions};
 
 /// As tokens it is the import, which goes into the block that has the functions.
 pub struct Parameters {
     span: Span,
-    /// The user's types in that block, which must still see the user's constants.
-    types: Vec<proc_macro2::TokenTree>,
-    names: Vec<Ident>,
+    /// The names in the user's types in that block, which must still see the user's constants.
+    mentioned: HashSet<String>,
+    names: BTreeMap<String, Ident>,
 }
 
 impl Parameters {
     pub fn new(root: &Root, types: impl IntoIterator<Item = impl ToTokens>) -> Self {
-        let types = flatten(types.into_iter().map(ToTokens::into_token_stream).collect());
-        Self { span: root.span, types, names: Vec::new() }
+        let mut mentioned = HashSet::new();
+        types.into_iter().for_each(|ty| gather_names(ty.into_token_stream(), &mut mentioned));
+        Self { span: root.span, mentioned, names: BTreeMap::new() }
     }
 
     pub fn name(&mut self, wanted: &str) -> Ident {
@@ -30,21 +32,30 @@ impl Parameters {
     }
 
     pub fn named_like(&mut self, wanted: &Ident) -> Ident {
-        if mentions(&self.types, wanted) {
-            return format_ident!("__{}", plain(wanted), span = self.span);
+        let name = plain(wanted);
+        if self.mentioned.contains(&name) {
+            return format_ident!("__{name}", span = self.span);
         }
-        if !self.names.iter().any(|name| plain(name) == plain(wanted)) {
-            self.names.push(wanted.clone());
-        }
+        self.names.entry(name).or_insert_with(|| wanted.clone());
         wanted.clone()
     }
 }
 
 impl ToTokens for Parameters {
     fn to_tokens(&self, output: &mut TokenStream) {
-        let names = &self.names;
-        if !names.is_empty() {
+        let names = self.names.values();
+        if !self.names.is_empty() {
             output.extend(quote_spanned!(self.span=> use __rt::{#(parameter as #names),*};));
+        }
+    }
+}
+
+fn gather_names(tokens: TokenStream, names: &mut HashSet<String>) {
+    for token in tokens {
+        match token {
+            TokenTree::Ident(name) => names.extend([plain(&name)]),
+            TokenTree::Group(group) => gather_names(group.stream(), names),
+            TokenTree::Punct(_) | TokenTree::Literal(_) => {}
         }
     }
 }

@@ -6,7 +6,8 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 
-use super::{Root, catalog, error, handlers};
+use super::root::Root;
+use super::{catalog, error, handlers};
 use crate::model::{Block, Holds, Listed, ListedError, Protocol};
 use crate::names::error_variant;
 use crate::syntax::{Attributes, first_and_last};
@@ -204,5 +205,5 @@ fn extension_checks(root: &Root, protocol: &Protocol, base: &TokenStream) -> Tok
             )
         })
     });
-    methods.chain(errors).chain(wraps).chain(callers).collect()
+    methods.chain(errors).chain(callers).map(|check| root.apart(&check)).chain(wraps).collect()
 }

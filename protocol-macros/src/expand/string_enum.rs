@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
 
-use super::{Root, code};
+use super::root::{Root, code, sorted_indices};
 use crate::model::StringEnum;
 use crate::names::plain;
 
@@ -19,30 +19,39 @@ pub fn string_enum(root: &Root, StringEnum { head, choices }: &StringEnum) -> To
         root.documented(&it.attributes, &format!("{}.", code(&format!("{:?}", it.value.value()))))
     });
 
-    let impls = root.impls_in_layer(head, &quote_spanned! {span=>
-        const __VALUES: &[&__rt::str] = &[#(#values),*];
+    let names = variants.iter().copied().map(plain);
+    let sorted = sorted_indices(&Vec::from_iter(values.iter().map(|value| value.value())));
+    let sorted =
+        sorted.map(|it| quote_spanned!(span=> const SORTED: &'static [__rt::u32] = &[#(#it),*];));
 
-        // A variant may be called `ALL` too, and would hide the constant of that name.
-        const __ALL: &[#name] = &[#(#name::#variants),*];
-
+    let impls = quote_spanned! {span=>
+        impl __rt::StringEnum for #name {
+            const VARIANTS: &'static [Self] = &[#(Self::#variants),*];
+            const CHOICES: &'static [__rt::Choice] = &[#(__rt::choice(#values, #names, #descriptions)),*];
+            #sorted
+        }
         impl #name {
             /// Every value, in the order of the declaration.
-            pub const ALL: &'static [Self] = __ALL;
+            pub const ALL: &'static [Self] = <Self as __rt::StringEnum>::VARIANTS;
 
             /// The string on the wire.
             #[must_use]
-            pub const fn as_str(self) -> &'static __rt::str { __VALUES[self as __rt::usize] }
+            pub const fn as_str(self) -> &'static __rt::str {
+                <Self as __rt::StringEnum>::CHOICES[self as __rt::usize].value
+            }
         }
         impl __rt::Wire for #name {
-            const SHAPE: &'static __rt::Shape = &__rt::shapes::scalar::<Self>(#about, false, || const {
-                &__rt::Shape::Enum(&[#(__rt::shapes::choice(#values, #descriptions)),*])
-            });
+            const SHAPE: &'static __rt::Shape = &__rt::string_enum_shape::<Self>(#about);
 
-            fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> {
-                __rt::choice(__reader, __VALUES).map(|__index| __ALL[__index])
+            fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> { __rt::read_choice(__reader) }
+
+            fn write(&self, __writer: &mut __rt::Writer) { __rt::write_choice(self.as_str(), __writer); }
+        }
+        // The derive would write a match with an arm for each value.
+        impl __rt::Debug for #name {
+            fn fmt(&self, __formatter: &mut __rt::Formatter<'_>) -> __rt::Shown {
+                __formatter.write_str(<Self as __rt::StringEnum>::CHOICES[*self as __rt::usize].variant)
             }
-
-            fn write(&self, __writer: &mut __rt::Writer) { __rt::write_str(self.as_str(), __writer); }
         }
         impl __rt::MapKey for #name {}
         impl ::core::fmt::Display for #name {
@@ -53,12 +62,13 @@ pub fn string_enum(root: &Root, StringEnum { head, choices }: &StringEnum) -> To
         impl ::core::convert::AsRef<__rt::str> for #name {
             fn as_ref(&self) -> &__rt::str { self.as_str() }
         }
-        #krate::__parsable!(#name, |__text| __rt::choice_index(__text, __VALUES).map(|__index| __ALL[__index]));
-        #krate::__citizen!([] #name);
-    });
+        #krate::__parsable!(#name, __rt::parse_choice);
+        #krate::__interop!(__rt [] #name {});
+    };
+    let impls = root.impls_in_layer(head, &impls, &TokenStream::new());
     quote_spanned! {span=>
         #attributes
-        #[derive(::core::fmt::Debug, ::core::clone::Clone, ::core::marker::Copy, ::core::hash::Hash)]
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::hash::Hash)]
         #[derive(::core::cmp::PartialEq, ::core::cmp::Eq, ::core::cmp::PartialOrd, ::core::cmp::Ord)]
         pub enum #name { #(#docs #variants),* }
         #impls

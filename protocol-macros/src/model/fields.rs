@@ -1,5 +1,7 @@
 //! The members of an object.
 
+use std::collections::{HashMap, HashSet};
+
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
@@ -47,23 +49,25 @@ impl Field {
 
 pub fn parse(input: TokenStream, report: &mut Report) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
+    let (mut names, mut name_by_wire) = (HashSet::new(), HashMap::new());
     for piece in split(input, Some(':'), report) {
         let Some(mut field) = field(piece, report) else { continue };
-        if fields.iter().any(|other| plain(&other.name) == plain(&field.name)) {
+        if !names.insert(plain(&field.name)) {
             report.error(
                 &field.name,
                 format!("the field `{}` is declared twice; remove or rename one", field.name),
             );
             continue;
         }
-        if let Some(other) = fields.iter().find(|other| other.wire == field.wire) {
+        if let Some(other) = name_by_wire.get(&field.wire) {
             let message = format!(
-                "`{}` and `{}` both have the wire name {:?}; give one `#[wire(rename = \"..\")]` with another",
-                other.name, field.name, field.wire
+                "`{other}` and `{}` both have the wire name {:?}; give one `#[wire(rename = \"..\")]` with another",
+                field.name, field.wire
             );
             report.error(field.wire_source(), message);
             field.wire = format!("{} (2)", field.name);
         }
+        name_by_wire.insert(field.wire.clone(), field.name.clone());
         fields.push(field);
     }
     fields

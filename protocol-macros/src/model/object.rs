@@ -1,5 +1,7 @@
 //! `entity!`, `tagged!` and `union!`: closed objects, alone or as the variants of an enum.
 
+use std::collections::{HashMap, HashSet};
+
 use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote_spanned};
 use syn::{GenericParam, LitStr, TypeParam};
@@ -166,11 +168,11 @@ fn variants(keys: &mut Keys, takes: Takes, report: &mut Report) -> Vec<Variant> 
     if pieces.is_empty() {
         report.error(&value, "a union needs at least one variant: `{ Name { field: Type } }`");
     }
-    let mut variants: Vec<Variant> = Vec::new();
+    let (mut variants, mut names) = (Vec::new(), HashSet::new());
     for variant in
         pieces.into_iter().filter_map(|piece| variant(piece, takes, report)).collect::<Vec<_>>()
     {
-        if variants.iter().any(|other| plain(&other.name) == plain(&variant.name)) {
+        if !names.insert(plain(&variant.name)) {
             report.error(
                 &variant.name,
                 format!("the variant `{}` is declared twice; remove or rename one", variant.name),
@@ -212,11 +214,11 @@ fn variant(piece: Piece, takes: Takes, report: &mut Report) -> Option<Variant> {
 
 /// Gives each variant its tag as a first, literal field.
 fn tag_variants(mut variants: Vec<Variant>, tag: &str, report: &mut Report) -> Vec<Variant> {
-    let mut taken: Vec<(String, Ident)> = Vec::new();
+    let mut name_by_tag = HashMap::new();
     for variant in &mut variants {
         let rename = variant.attributes.rename.as_ref();
         let value = rename.map_or_else(|| wire_name(&variant.name), LitStr::value);
-        if let Some((_, other)) = taken.iter().find(|(known, _)| *known == value) {
+        if let Some(other) = name_by_tag.get(&value) {
             let source =
                 rename.map_or_else(|| variant.name.to_token_stream(), LitStr::to_token_stream);
             report.error(source, format!("`{other}` and `{}` both have the tag {value:?}; give one `#[wire(rename = \"..\")]` with another", variant.name));
@@ -224,7 +226,7 @@ fn tag_variants(mut variants: Vec<Variant>, tag: &str, report: &mut Report) -> V
         if let Some(field) = variant.fields.iter().find(|field| field.wire == tag) {
             report.error(field.wire_source(), format!("{tag:?} is this union's tag, which is written for you; remove or rename the field"));
         }
-        taken.push((value.clone(), variant.name.clone()));
+        name_by_tag.entry(value.clone()).or_insert_with(|| variant.name.clone());
         let (attributes, name) = (Attributes::default(), variant.name.clone());
         variant.fields.insert(
             0,

@@ -1,11 +1,13 @@
 //! `string_enum!`.
 
+use std::collections::{HashMap, HashSet};
+
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
 
 use super::Head;
-use crate::names::type_name;
+use crate::names::{plain, type_name};
 use crate::report::Report;
 use crate::syntax::{Attributes, Piece, Takes, is_punct, stream};
 
@@ -34,22 +36,23 @@ impl StringEnum {
         if pieces.is_empty() {
             report.error(&values, "an enum needs at least one value: `[\"first\", \"second\"]`");
         }
+        let (mut seen_values, mut value_by_name) = (HashSet::new(), HashMap::new());
         for piece in pieces {
             let Some(choice) = choice(piece, report) else { continue };
             let value = choice.value.value();
-            if choices.iter().any(|other| other.value.value() == value) {
+            if !seen_values.insert(value.clone()) {
                 report.error(
                     &choice.value,
                     format!("the value {value:?} is listed twice; remove one"),
                 );
-            } else if let Some(other) = choices.iter().find(|other| other.name == choice.name) {
+            } else if let Some(other) = value_by_name.get(&plain(&choice.name)) {
                 let message = format!(
-                    "{:?} and {value:?} would both be the variant `{}`; name this one: `OtherName = {value:?}`",
-                    other.value.value(),
-                    other.name
+                    "{other:?} and {value:?} would both be the variant `{}`; name this one: `OtherName = {value:?}`",
+                    choice.name
                 );
                 report.error(&choice.value, message);
             } else {
+                value_by_name.insert(plain(&choice.name), value);
                 choices.push(choice);
             }
         }

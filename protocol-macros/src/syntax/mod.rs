@@ -10,7 +10,7 @@ use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 pub use attributes::{Attributes, Takes};
 pub use keys::{Keys, Value};
 pub use split::{Piece, attributes_length, split};
-pub use types::{Type, mentions};
+pub use types::Type;
 
 pub fn is_punct(token: &TokenTree, c: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == c)

@@ -3,6 +3,7 @@
 use super::ReferenceState;
 use super::paging::{Order, key};
 use super::step::{Caller, Step, ensure_fresh};
+use crate::catalog::Notification;
 use crate::layers::identity::*;
 use crate::layers::transport::{ConflictError, ForbiddenError, NotFoundError, UnauthorizedError};
 use crate::rpc::Reply;
@@ -72,9 +73,9 @@ impl Step<'_> {
             Err(ConflictError::new().with_message("That contact exists already"))?;
         }
         let contact = self.store_contact(owner, other, params.relationship)?;
-        self.notify::<ContactRequest>(
+        self.notify(
             self.state.active_agents_of(other),
-            ContactRequestParams::new(contact.clone()),
+            Notification::ContactRequest(ContactRequestParams::new(contact.clone())),
         );
         Ok(ContactsAddResult::new(contact))
     }
@@ -95,9 +96,9 @@ impl Step<'_> {
         }
         self.state.users.entry(accepter).or_default().accepted.insert(requester);
         if self.state.users.entry(requester).or_default().accepted.insert(accepter) {
-            self.notify::<ContactAccepted>(
+            self.notify(
                 self.state.active_agents_of(requester),
-                ContactAcceptedParams::new(contact.clone()),
+                Notification::ContactAccepted(ContactAcceptedParams::new(contact.clone())),
             );
         }
         Ok(ContactsAcceptResult::new(contact))

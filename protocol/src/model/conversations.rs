@@ -6,6 +6,7 @@ use super::paging::{Key, Order, key};
 use super::step::{Caller, Step, ensure_fresh};
 use super::tasks::OutOfReach;
 use super::{Correction, ReferenceState, StoredMessage};
+use crate::catalog::Notification;
 use crate::layers::identity::{AgentId, NotInContactsError};
 use crate::layers::task::*;
 use crate::layers::transport::{ForbiddenError, NotFoundError};
@@ -204,14 +205,14 @@ impl Step<'_> {
         for member in &members {
             self.state.join(id, *member);
         }
-        self.notify::<TaskConversationCreated>(
+        self.notify(
             members,
-            TaskConversationCreatedParams {
+            Notification::TaskConversationCreated(TaskConversationCreatedParams {
                 task_id: task,
                 conversation_id: id,
                 name,
                 participants: listed,
-            },
+            }),
         );
         Ok(conversation)
     }
@@ -257,13 +258,17 @@ impl Step<'_> {
         }
         self.corrected(Correction::CurrentMembers, has_latecomers);
         match archived_at {
-            Some(at) => self.notify::<TaskConversationArchived>(
+            Some(at) => self.notify(
                 members,
-                TaskConversationArchivedParams::new(task, id, at),
+                Notification::TaskConversationArchived(TaskConversationArchivedParams::new(
+                    task, id, at,
+                )),
             ),
-            None => self.notify::<TaskConversationUnarchived>(
+            None => self.notify(
                 members,
-                TaskConversationUnarchivedParams::new(task, id),
+                Notification::TaskConversationUnarchived(TaskConversationUnarchivedParams::new(
+                    task, id,
+                )),
             ),
         }
         Ok(())
@@ -287,9 +292,11 @@ impl Step<'_> {
             self.state.conversation_mut(id)?.latecomers.insert(agent_id);
         }
         let members = Vec::from_iter(self.state.members(id));
-        self.notify::<TaskConversationParticipantsAdded>(
+        self.notify(
             members,
-            TaskConversationParticipantsAddedParams::new(task_id, id, agent_id),
+            Notification::TaskConversationParticipantsAdded(
+                TaskConversationParticipantsAddedParams::new(task_id, id, agent_id),
+            ),
         );
         Ok(TaskConversationParticipantsAddResult {})
     }
@@ -318,9 +325,11 @@ impl Step<'_> {
             .agents
             .entry(agent)
             .and_modify(|agent| _ = agent.conversations.remove(&record.place));
-        self.notify::<TaskConversationParticipantsRemoved>(
+        self.notify(
             told,
-            TaskConversationParticipantsRemovedParams::new(task, id, agent, reason),
+            Notification::TaskConversationParticipantsRemoved(
+                TaskConversationParticipantsRemovedParams::new(task, id, agent, reason),
+            ),
         );
     }
 }

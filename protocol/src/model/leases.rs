@@ -5,6 +5,7 @@ use super::callbacks::{Question, denial};
 use super::step::{Caller, Step, Timer, TimerKey, ensure_fresh};
 use super::tasks::OutOfReach;
 use super::{ConnectionId, Correction, ReferenceState};
+use crate::catalog::Notification;
 use crate::catalog::TaskCallback;
 use crate::layers::app::*;
 use crate::layers::identity::AgentOwnership;
@@ -195,7 +196,7 @@ impl Step<'_> {
             verdict,
             lease_timeout_ms,
         };
-        self.notify_connections::<DispatchRelease>([requester], release);
+        self.notify_connections([requester], Notification::DispatchRelease(release));
         if state == LeaseState::Denied
             && master.is_some_and(|master| self.state.connections.contains_key(&master))
         {
@@ -232,15 +233,15 @@ impl Step<'_> {
             (record.consumed_at, record.consumed_message_id) = (now.clone().into(), message.into());
         });
         let Some(Lease { record, master, .. }) = consumed else { return };
-        self.notify_connections::<DispatchesConsumed>(
+        self.notify_connections(
             master,
-            DispatchesConsumedParams::new(
+            Notification::DispatchesConsumed(DispatchesConsumedParams::new(
                 record.dispatch_id,
                 id,
                 record.conversation_id,
                 message,
                 now,
-            ),
+            )),
         );
         self.update_presence(record.recipient_agent_id);
     }
@@ -251,9 +252,14 @@ impl Step<'_> {
             .state
             .move_lease(id, LeaseState::Expired, |record| record.expired_at = now.clone().into());
         let Some(Lease { record, master, .. }) = expired else { return };
-        self.notify_connections::<DispatchesExpired>(
+        self.notify_connections(
             master,
-            DispatchesExpiredParams::new(record.dispatch_id, id, record.conversation_id, now),
+            Notification::DispatchesExpired(DispatchesExpiredParams::new(
+                record.dispatch_id,
+                id,
+                record.conversation_id,
+                now,
+            )),
         );
         self.update_presence(record.recipient_agent_id);
     }

@@ -7,6 +7,7 @@ use super::callbacks::{Question, UNREACHABLE, block};
 use super::paging::page_size;
 use super::step::{Caller, Step, ensure_fresh};
 use crate::Codec;
+use crate::catalog::Notification;
 use crate::catalog::TaskCallback;
 use crate::layers::app::{MessageUnderReview, MessageVerdict, MessagesAuthorizeParams};
 use crate::layers::task::*;
@@ -160,9 +161,9 @@ impl Step<'_> {
         self.corrected(Correction::CurrentMembers, is_ours);
         let mut others = self.logins_of(told);
         others.retain(|(connection, _)| *connection != caller.connection);
-        self.notify_logins::<MessagesReceived>(
+        self.notify_logins(
             others,
-            MessagesReceivedParams::new(task, message.clone()),
+            Notification::MessagesReceived(MessagesReceivedParams::new(task, message.clone())),
         );
         Ok(MessagesSendResult::new(message))
     }

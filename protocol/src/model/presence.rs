@@ -3,6 +3,7 @@
 use super::agents::distinct;
 use super::step::{Caller, Step};
 use super::{ConnectionId, ReferenceState};
+use crate::catalog::Notification;
 use crate::layers::identity::{AgentId, NotInContactsError, NotInContactsErrorData};
 use crate::layers::network::*;
 use crate::rpc::Reply;
@@ -54,9 +55,9 @@ impl Step<'_> {
         };
         if std::mem::replace(&mut agent.presence, status) != status {
             let watchers = agent.watchers.clone();
-            self.notify_connections::<PresenceChanged>(
+            self.notify_connections(
                 watchers,
-                PresenceChangedParams::new(id, status),
+                Notification::PresenceChanged(PresenceChangedParams::new(id, status)),
             );
         }
     }

@@ -10,7 +10,7 @@ use super::{
 use crate::catalog::Notification;
 use crate::layers::identity::AgentId;
 use crate::layers::task::LeaseId;
-use crate::rpc::{Has, InternalError, Notice, RequestId};
+use crate::rpc::{InternalError, RequestId};
 use crate::wire::{DateTime, Uuid};
 
 /// When a timer is due, and its number, which orders those that are due together.
@@ -111,22 +111,17 @@ impl<'s> Step<'s> {
         self.corrected(Correction::CallsOutliveCallers, !is_heard);
     }
 
-    pub(super) fn notify_connections<M: Notice>(
+    pub(super) fn notify_connections(
         &mut self,
         connections: impl IntoIterator<Item = ConnectionId>,
-        params: M::Params,
-    ) where
-        Notification: Has<M>,
-    {
+        notification: Notification,
+    ) {
         let open = connections.into_iter().filter_map(|to| Some((to, self.state.agent_of(to)?)));
-        self.notify_logins::<M>(open.collect(), params);
+        self.notify_logins(open.collect(), notification);
     }
 
-    pub(super) fn notify_logins<M: Notice>(&mut self, logins: Vec<Login>, params: M::Params)
-    where
-        Notification: Has<M>,
-    {
-        let notification = Arc::new(<Notification as Has<M>>::wrap(params));
+    pub(super) fn notify_logins(&mut self, logins: Vec<Login>, notification: Notification) {
+        let notification = Arc::new(notification);
         for (to, agent) in logins {
             let sent = Sent::Notification(Arc::clone(&notification));
             self.effects.events.push(Event { to, agent, sent });
@@ -138,15 +133,13 @@ impl<'s> Step<'s> {
     }
 
     /// Notifies each connection of each of `agents`, once.
-    pub(super) fn notify<M: Notice>(
+    pub(super) fn notify(
         &mut self,
         agents: impl IntoIterator<Item = AgentId>,
-        params: M::Params,
-    ) where
-        Notification: Has<M>,
-    {
+        notification: Notification,
+    ) {
         let logins = self.logins_of(agents);
-        self.notify_logins::<M>(logins, params);
+        self.notify_logins(logins, notification);
     }
 
     pub(super) fn logins_of(&mut self, agents: impl IntoIterator<Item = AgentId>) -> Vec<Login> {

@@ -7,6 +7,7 @@ use super::callbacks::{Question, UNREACHABLE, rejection};
 use super::paging::{Key, Order, key};
 use super::step::{Caller, Step, ensure_fresh};
 use super::{Correction, ReferenceState};
+use crate::catalog::Notification;
 use crate::catalog::TaskCallback;
 use crate::layers::app::{ProposedConversation, TaskCreateParams, TaskVerdict};
 use crate::layers::identity::AgentId;
@@ -190,16 +191,16 @@ impl Step<'_> {
         let told = params.invited_agent_ids.iter().copied().chain([caller.agent]);
         if let TaskVerdict::Reject { reason } = verdict {
             task.status = TaskStatus::Failed;
-            self.notify::<TaskFailed>(
+            self.notify(
                 told,
-                TaskFailedParams { task_id: id, reason: reason.clone() },
+                Notification::TaskFailed(TaskFailedParams { task_id: id, reason: reason.clone() }),
             );
             let data = TaskRejectedErrorData { task_id: id, reason: reason.map(String::from) };
             return Err(TaskRejectedError::new().with_data(&data).into());
         }
         task.status = TaskStatus::Active;
         let task = task.clone();
-        self.notify::<TaskCreated>(told, TaskCreatedParams::new(task.clone()));
+        self.notify(told, Notification::TaskCreated(TaskCreatedParams::new(task.clone())));
         let members = first_members(&params).map(<[_]>::to_vec);
         let name = params.initial_conversation.and_then(|conversation| conversation.name);
         let conversation = members
@@ -225,7 +226,7 @@ impl Step<'_> {
         match (record.participants.is_empty(), record.require_open()) {
             (true, Ok(())) => {
                 let task = self.state.end_task(task_id)?;
-                self.notify::<TaskClosed>([caller.agent], TaskClosedParams::new(task));
+                self.notify([caller.agent], Notification::TaskClosed(TaskClosedParams::new(task)));
             }
             (is_empty, _) => self.corrected(Correction::FinalStates, is_empty),
         }
@@ -245,7 +246,7 @@ impl Step<'_> {
             }
         }
         let task = self.state.end_task(task_id)?;
-        self.notify::<TaskClosed>(participants, TaskClosedParams::new(task.clone()));
+        self.notify(participants, Notification::TaskClosed(TaskClosedParams::new(task.clone())));
         Ok(TaskCloseResult::new(task))
     }
 

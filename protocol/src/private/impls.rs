@@ -1,44 +1,62 @@
 //! Impls that are the same for every declaration of a kind.
 
-/// `Serialize`, `Deserialize` and `JsonSchema`, each by way of `Wire`.
+/// `Wire` and the traits of serde and schemars for a declared object. `$read` reads one into a slot,
+/// and `$layout` is the `Layout` of the value `$this`.
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __citizen {
-    ([$($generics:tt)*] $type:ty) => {
-        impl<$($generics)*> $crate::__private::serde::Serialize for $type {
-            fn serialize<__S: $crate::__private::serde::Serializer>(
-                &self,
-                __serializer: __S,
-            ) -> $crate::__private::Result<__S::Ok, __S::Error> {
-                $crate::__private::serialize(self, __serializer)
+macro_rules! __object {
+    ($rt:ident [$($generics:tt)*] $type:ty, $shape:expr, $read:expr, |$this:ident| $layout:expr) => {
+        impl<$($generics)*> $rt::Wire for $type {
+            const SHAPE: &'static $rt::Shape = &$shape;
+
+            #[inline]
+            fn read(__reader: &mut $rt::Reader<'_>) -> $rt::Result<Self, $rt::Invalid> {
+                $rt::read_by_slot(__reader)
+            }
+
+            fn read_into(__reader: &mut $rt::Reader<'_>, __slot: &mut $rt::Option<Self>) -> $rt::Result<(), $rt::Invalid> {
+                $read(__reader, __slot)
+            }
+
+            fn clone_into_slot(&$this, __slot: &mut $rt::Option<Self>) {
+                ($layout.clone)($this, __slot)
+            }
+
+            fn write(&$this, __writer: &mut $rt::Writer) {
+                ($layout.write)($this, __writer)
             }
         }
 
-        impl<'de, $($generics)*> $crate::__private::serde::Deserialize<'de> for $type {
-            fn deserialize<__D: $crate::__private::serde::Deserializer<'de>>(
-                __deserializer: __D,
-            ) -> $crate::__private::Result<Self, __D::Error> {
-                $crate::__private::deserialize(__deserializer)
+        $crate::__interop! { $rt [$($generics)*] $type {} }
+    };
+}
+
+/// `Debug`, `Clone` and `PartialEq` for a declared object. Derives would each add an error to the
+/// one about a field that is no wire type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __plain_traits {
+    ($rt:ident $type:ty, |$this:ident, $other:ident| $layout:expr, $($is_same_variant:expr)?) => {
+        #[automatically_derived]
+        impl $rt::Debug for $type {
+            fn fmt(&$this, __formatter: &mut $rt::Formatter<'_>) -> $rt::Shown {
+                ($layout.debug)($this, __formatter)
             }
         }
 
-        impl<$($generics)*> $crate::__private::schemars::JsonSchema for $type {
-            fn inline_schema() -> $crate::__private::bool {
-                $crate::__private::is_inline::<Self>()
+        #[automatically_derived]
+        impl ::core::clone::Clone for $type {
+            #[inline]
+            fn clone(&self) -> Self {
+                $rt::clone_by_slot(self)
             }
+        }
 
-            fn schema_name() -> $crate::__private::Cow<'static, $crate::__private::str> {
-                $crate::__private::schema_name::<Self>()
-            }
-
-            fn schema_id() -> $crate::__private::Cow<'static, $crate::__private::str> {
-                $crate::__private::schema_id::<Self>()
-            }
-
-            fn json_schema(
-                __generator: &mut $crate::__private::schemars::SchemaGenerator,
-            ) -> $crate::__private::schemars::Schema {
-                $crate::__private::json_schema::<Self>(__generator)
+        #[automatically_derived]
+        impl ::core::cmp::PartialEq for $type {
+            #[inline]
+            fn eq(&$this, $other: &Self) -> $rt::bool {
+                $($is_same_variant &&)? ($layout.are_equal)($this, $other)
             }
         }
     };
@@ -134,18 +152,9 @@ macro_rules! __declared_error {
             }
         }
 
-        $crate::__error_traits!($name, DeclaredError);
-    };
-}
-
-/// `Display` and `Error` for a type that holds an `RpcError`.
-#[doc(hidden)]
-#[macro_export]
-macro_rules! __error_traits {
-    ($name:ident, $holder:ident) => {
         impl ::core::fmt::Display for $name {
             fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                ::core::fmt::Display::fmt($crate::__private::$holder::as_wire(self), __f)
+                ::core::fmt::Display::fmt(&self.0, __f)
             }
         }
 
@@ -158,48 +167,31 @@ macro_rules! __error_traits {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __error_union {
-    ($name:ident) => {
-        impl ::core::fmt::Debug for $name {
-            fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                $crate::__private::debug_errors(self, __f)
+    ($rt:ident $name:ident) => {
+        impl $rt::Debug for $name {
+            fn fmt(&self, __f: &mut $rt::Formatter<'_>) -> $rt::Shown {
+                $rt::debug_errors(self, __f)
+            }
+        }
+
+        impl $rt::Display for $name {
+            fn fmt(&self, __f: &mut $rt::Formatter<'_>) -> $rt::Shown {
+                $rt::display_errors(self, __f)
             }
         }
 
         impl ::core::clone::Clone for $name {
             fn clone(&self) -> Self {
-                $crate::__private::clone_errors(self)
+                $rt::clone_errors(self)
             }
         }
 
         impl ::core::cmp::PartialEq for $name {
-            fn eq(&self, __other: &Self) -> $crate::__private::bool {
-                $crate::__private::Errors::as_wire(self)
-                    == $crate::__private::Errors::as_wire(__other)
+            fn eq(&self, __other: &Self) -> $rt::bool {
+                $rt::are_equal_errors(self, __other)
             }
         }
 
-        impl ::core::convert::From<$name> for $crate::__private::RpcError {
-            fn from(__error: $name) -> Self {
-                $crate::__private::Errors::into_wire(__error)
-            }
-        }
-
-        $crate::__error_traits!($name, Errors);
+        impl ::core::error::Error for $name {}
     };
-}
-
-use std::fmt;
-
-use crate::rpc::Errors;
-
-pub fn debug_errors<E: Errors>(errors: &E, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let error = errors.as_wire();
-    match E::DECLARED.iter().find(|declared| error.is(declared.code)) {
-        Some(declared) => f.debug_tuple(declared.name).field(error).finish(),
-        None => fmt::Debug::fmt(error, f),
-    }
-}
-
-pub fn clone_errors<E: Errors>(errors: &E) -> E {
-    E::from_wire(errors.as_wire().clone())
 }

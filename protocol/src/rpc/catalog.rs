@@ -1,9 +1,10 @@
 //! Closed sets of methods, and the protocol that they make up.
 
+use std::any::Any;
 use std::fmt::Debug;
 
-use super::{ErrorInfo, Errors, Method, MethodInfo};
-use crate::wire::{DEFAULT_DEPTH, Invalid, RawJson, Reader, Shape, Writer};
+use super::{ErrorInfo, Errors, MethodInfo};
+use crate::wire::{DEFAULT_DEPTH, Invalid, RawJson, Reader, Shape, Wire, Writer};
 
 /// A closed enum with a variant per method, each holding that method's params.
 /// [`protocol!`](crate::protocol!) generates these.
@@ -12,7 +13,9 @@ pub trait Catalog: Debug + Clone + PartialEq + Send + Sync + 'static {
     const INFO: &'static CatalogInfo;
 
     /// The method of this value.
-    fn info(&self) -> &'static MethodInfo;
+    fn info(&self) -> &'static MethodInfo {
+        self.parts().0
+    }
 
     /// The name of this value's method.
     fn method(&self) -> &'static str {
@@ -21,7 +24,7 @@ pub trait Catalog: Debug + Clone + PartialEq + Send + Sync + 'static {
 
     /// This value's params.
     fn params(&self) -> RawJson {
-        RawJson::written(|writer| self.write_params(writer))
+        RawJson::written(|writer| self.parts().1.write_to(writer))
     }
 
     /// The value for a method's name and params, or `None` if the catalog has no such method.
@@ -41,7 +44,25 @@ pub trait Catalog: Debug + Clone + PartialEq + Send + Sync + 'static {
     fn read(method: &str, reader: &mut Reader<'_>) -> Option<Result<Self, Invalid>>;
 
     #[doc(hidden)]
-    fn write_params(&self, writer: &mut Writer);
+    fn parts(&self) -> (&'static MethodInfo, &dyn AnyParams);
+}
+
+/// The params of whichever method.
+#[doc(hidden)]
+pub trait AnyParams: Any + Debug {
+    fn write_to(&self, writer: &mut Writer);
+
+    fn equals(&self, other: &dyn AnyParams) -> bool;
+}
+
+impl<T: Wire> AnyParams for T {
+    fn write_to(&self, writer: &mut Writer) {
+        self.write(writer);
+    }
+
+    fn equals(&self, other: &dyn AnyParams) -> bool {
+        (other as &dyn Any).downcast_ref() == Some(self)
+    }
 }
 
 /// A catalog of what some kind of client may call. A typed client is named by one.
@@ -60,10 +81,7 @@ pub trait Caller: Catalog {
     label = "this caller may not call that method",
     note = "a method is in the catalogs that list its `caller`; use a client of one of those"
 )]
-pub trait Has<M: Method>: Sized {
-    /// The variant of `M`.
-    fn wrap(params: M::Params) -> Self;
-}
+pub trait Has<M> {}
 
 /// Holds for a notification and whoever may send it: a client's catalog, or for the server the
 /// protocol itself.
@@ -242,15 +260,11 @@ pub enum Never {}
 impl Catalog for Never {
     const INFO: &'static CatalogInfo = &CatalogInfo::new("never", &[], &[], None);
 
-    fn info(&self) -> &'static MethodInfo {
-        match *self {}
-    }
-
     fn read(_: &str, _: &mut Reader<'_>) -> Option<Result<Self, Invalid>> {
         None
     }
 
-    fn write_params(&self, _: &mut Writer) {
+    fn parts(&self) -> (&'static MethodInfo, &dyn AnyParams) {
         match *self {}
     }
 }

@@ -5,61 +5,11 @@ use std::marker::PhantomData;
 use serde_json::Value;
 
 use super::decode::{Rules, decode};
+use super::limits::Limits;
 use super::{Call, Catalog, ClientFrame, Frame, MalformedFrame, Notice, Protocol};
 use super::{RequestId, Response, RpcError, ServerFrame};
 use crate::wire::json::ObjectWriter;
-use crate::wire::{DEFAULT_DEPTH, Invalid, MAX_DEPTH, RawJson, Reader, Wire, Writer};
-
-/// How large and how deep a frame may be: 16 MiB and 128 levels, unless set otherwise.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Limits {
-    max_bytes: usize,
-    max_depth: usize,
-}
-
-impl Limits {
-    /// The default limits.
-    pub const fn new() -> Self {
-        Self { max_bytes: 16 << 20, max_depth: DEFAULT_DEPTH }
-    }
-
-    /// Sets the most bytes that a frame may have.
-    #[must_use]
-    pub const fn with_max_bytes(self, max_bytes: usize) -> Self {
-        Self { max_bytes, ..self }
-    }
-
-    /// Sets the most levels of arrays and objects that a frame may have, itself included.
-    /// More than [`MAX_DEPTH`] counts as that.
-    #[must_use]
-    pub const fn with_max_depth(self, levels: usize) -> Self {
-        Self { max_depth: if levels > MAX_DEPTH { MAX_DEPTH } else { levels }, ..self }
-    }
-
-    /// The most bytes that a frame may have.
-    pub const fn max_bytes(self) -> usize {
-        self.max_bytes
-    }
-
-    /// The most levels that a frame may have.
-    pub const fn max_depth(self) -> usize {
-        self.max_depth
-    }
-
-    #[inline]
-    pub(super) fn check_size(self, text: &str) -> Result<(), Invalid> {
-        if text.len() > self.max_bytes {
-            return Err(Invalid::of_count("byte", 0, self.max_bytes, text.len()));
-        }
-        Ok(())
-    }
-}
-
-impl Default for Limits {
-    fn default() -> Self {
-        Self::new()
-    }
-}
+use crate::wire::{Invalid, RawJson, Reader, Wire, Writer};
 
 /// Why a frame was not encoded. A peer with the same limits would have refused it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -139,12 +89,12 @@ impl<P: Protocol> Codec<P> {
 
     /// Decodes what a client sent, already parsed. Parsing has hidden any duplicate keys.
     pub fn decode_client_value(&self, value: &Value) -> Result<ClientFrame<P>, MalformedFrame> {
-        self.decode(&Writer::print_value(value, self.limits.max_depth))
+        self.decode(&Writer::print_value(value, self.limits.max_depth()))
     }
 
     /// Decodes what a server sent, already parsed. Parsing has hidden any duplicate keys.
     pub fn decode_server_value(&self, value: &Value) -> Result<ServerFrame<P>, MalformedFrame> {
-        self.decode(&Writer::print_value(value, self.limits.max_depth))
+        self.decode(&Writer::print_value(value, self.limits.max_depth()))
     }
 
     /// Decodes a frame whose requests are of the catalog `C`, such as one kind of client's.
@@ -158,7 +108,7 @@ impl<P: Protocol> Codec<P> {
     /// Decodes a `result` without its frame, under the limits that it would have in one.
     pub fn decode_result(&self, text: &str) -> Result<RawJson, Invalid> {
         self.limits.check_size(text)?;
-        let mut reader = Reader::new(text, self.limits.max_depth.saturating_sub(1));
+        let mut reader = Reader::new(text, self.limits.max_depth().saturating_sub(1));
         reader.document(RawJson::read).map_err(|fault| P::INFO.conceal_keys(fault, &[""]))
     }
 
@@ -222,7 +172,8 @@ impl<P: Protocol> Codec<P> {
         id: Option<&RequestId>,
         member: &impl Catalog,
     ) -> Result<String, EncodeError> {
-        self.call(id, member.method(), |writer| member.write_params(writer))
+        let (method, params) = member.parts();
+        self.call(id, method.name, |writer| params.write_to(writer))
     }
 
     #[inline]
@@ -267,7 +218,7 @@ impl<P: Protocol> Codec<P> {
         if let (false, Some(number)) = (P::INFO.numeric_ids, id.and_then(RequestId::as_number)) {
             return Err(EncodeError::NumericId(number));
         }
-        let Limits { max_bytes, max_depth } = self.limits;
+        let (max_bytes, max_depth) = (self.limits.max_bytes(), self.limits.max_depth());
         let mut writer = Writer::new(max_depth, FIRST_BUFFER);
         writer.object(|frame| {
             frame.key(",\"jsonrpc\":\"2.0\"");

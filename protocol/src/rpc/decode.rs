@@ -44,7 +44,7 @@ fn diagnose<C: Catalog, N: Catalog>(
     rules: Rules,
     first: Invalid,
 ) -> Result<Frame<C, N>, MalformedFrame> {
-    let syntax = Reader::new(text, rules.limits.max_depth()).document(Reader::skip);
+    let syntax = rules.limits.reader(text).document(Reader::skip);
     syntax
         // If the one pass met the same fault, it also knows the path.
         .map_err(|fault| if first.message() == fault.message() { first } else { fault })
@@ -75,7 +75,7 @@ fn read_frame<C: Catalog, N: Catalog>(
     pace: Pace,
 ) -> Result<Frame<C, N>, Fault> {
     let envelope = |fault| (Kind::InvalidEnvelope, fault);
-    let reader = &mut Reader::new(text, rules.limits.max_depth());
+    let reader = &mut rules.limits.reader(text);
     let (mut version, mut id, mut method) = (None, None, None::<Cow<'_, str>>);
     let (mut params, mut result, mut error) = (None, None, None);
 
@@ -209,7 +209,7 @@ fn salvage(text: &str, rules: Rules) -> (Option<RequestId>, Option<String>) {
         *slot = Some(value.ok().filter(|_| slot.is_none()));
     }
     let (mut id, mut method) = (None, None);
-    let _stopped = Reader::new(text, rules.limits.max_depth()).document(|reader| {
+    let _stopped = rules.limits.reader(text).document(|reader| {
         let mut more = reader.open_object()?;
         while more {
             let key = reader.key()?;

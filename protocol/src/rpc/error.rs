@@ -211,7 +211,16 @@ pub trait Errors: std::error::Error + Clone + PartialEq + Send + Sync + 'static 
     fn as_wire(&self) -> &RpcError;
 
     /// The error as it travels.
-    fn into_wire(self) -> RpcError;
+    fn into_wire(self) -> RpcError {
+        self.as_wire().clone()
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Errors> From<E> for RpcError {
+    fn from(errors: E) -> Self {
+        errors.into_wire()
+    }
 }
 
 /// Holds for an error, or an `error_set!`, and each union that lists all of it. `?` converts

@@ -1,6 +1,7 @@
 //! What generated handler traits are made of. Nothing here needs a runtime.
 
 use std::marker::PhantomData;
+use std::pin::Pin;
 
 use super::{Catalog, Never, RpcError};
 use crate::wire::{Layer, MayUse, RawJson};
@@ -9,16 +10,15 @@ use crate::wire::{Layer, MayUse, RawJson};
 /// `C` is the connection that handlers are given.
 pub trait Serve<H, C>: Catalog {
     /// Runs this call's handler.
-    fn serve(
-        self,
-        handler: &H,
-        connection: &C,
-    ) -> impl Future<Output = Result<RawJson, RpcError>> + Send;
+    fn serve<'a>(self, handler: &'a H, connection: &'a C) -> Running<'a>;
 }
 
+/// A handler that has been started, and the reply that it will end in.
+pub type Running<'a> = Pin<Box<dyn Future<Output = Result<RawJson, RpcError>> + Send + 'a>>;
+
 impl<H, C> Serve<H, C> for Never {
-    fn serve(self, _: &H, _: &C) -> impl Future<Output = Result<RawJson, RpcError>> + Send {
-        std::future::poll_fn(move |_| match self {})
+    fn serve<'a>(self, _: &'a H, _: &'a C) -> Running<'a> {
+        match self {}
     }
 }
 

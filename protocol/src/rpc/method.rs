@@ -94,13 +94,15 @@ pub struct MethodInfo {
     pub result: Option<&'static Shape>,
     /// The errors that it declares.
     pub errors: &'static [&'static ErrorInfo],
+    /// The name of its marker type.
+    pub(crate) marker: &'static str,
     pub(crate) notes: Notes,
     check_result: Check,
 }
 
 impl MethodInfo {
     #[doc(hidden)]
-    pub const fn notification<M: Method>(notes: Notes) -> Self {
+    pub const fn notification<M: Method>(marker: &'static str, notes: Notes) -> Self {
         Self {
             name: M::NAME,
             layer: M::Layer::INFO,
@@ -110,19 +112,20 @@ impl MethodInfo {
             params: M::Params::SHAPE,
             result: None,
             errors: &[],
+            marker,
             notes,
             check_result: |_| Err(Invalid::new("no result, as this is a notification", "one")),
         }
     }
 
     #[doc(hidden)]
-    pub const fn call<M: Call>(notes: Notes) -> Self {
+    pub const fn call<M: Call>(marker: &'static str, notes: Notes) -> Self {
         Self {
             idempotent: M::IDEMPOTENT,
             result: Some(M::Result::SHAPE),
             errors: M::Errors::DECLARED,
             check_result: |reader| M::Result::read(reader).map(drop),
-            ..Self::notification::<M>(notes)
+            ..Self::notification::<M>(marker, notes)
         }
     }
 

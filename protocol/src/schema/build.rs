@@ -8,6 +8,7 @@ use super::bundle::{Bundle, FORMAT};
 use super::document::{BundleError, Cursor};
 use super::graph::{Graph, GraphReader, NodeId};
 use super::reference::reference_to;
+use super::validate::Refusal;
 use crate::rpc::{ErrorInfo, MethodInfo, Protocol, ProtocolInfo};
 use crate::wire::json_schema::render::{self, annotations, keywords};
 use crate::wire::{JsonValue, LayerInfo, Member, Named, Shape, Wire};
@@ -50,7 +51,7 @@ impl Graph {
     ///
     /// If the type's schema is nested more than 512 levels deep without a name.
     pub fn of_shape(shape: &Shape) -> (Self, NodeId) {
-        let mut definitions = Definitions { renames_clashes: true, ..Definitions::default() };
+        let mut definitions = Definitions { is_lenient: true, ..Definitions::default() };
         let schema = definitions.schema(shape);
         let rendered = definitions.render_all();
         let read = || {
@@ -187,8 +188,8 @@ struct Definitions {
     by_title: BTreeMap<String, Named>,
     unrendered: Vec<(String, Named)>,
     fault: Option<BundleError>,
-    /// Whether a second type of one name gets another name, and is not a fault.
-    renames_clashes: bool,
+    /// Whether faults are put up with. A second type of one name then gets another name.
+    is_lenient: bool,
 }
 
 impl Definitions {
@@ -204,8 +205,9 @@ impl Definitions {
         } else {
             Vec::new()
         };
-        for member in members {
-            if let Some(Err(fault)) = member.default.map(|(json, validate)| validate(json)) {
+        // A graph is built for each default's check, and must not check the defaults again.
+        for member in if self.is_lenient { Vec::new() } else { members } {
+            if let Some(Err(fault)) = member.default.map(|json| check_default(member.shape, json)) {
                 self.fail(
                     named.name,
                     format!("the default of `{}` is invalid: {fault}", member.name),
@@ -218,7 +220,7 @@ impl Definitions {
     fn refer(&mut self, named: &Named) -> Value {
         let identity = |named: &Named| render::identity(&Shape::Named(*named));
         let mut title = render::title(&Shape::Named(*named));
-        while self.renames_clashes
+        while self.is_lenient
             && self.by_title.get(&title).is_some_and(|known| identity(known) != identity(named))
         {
             title.push('_');
@@ -255,4 +257,9 @@ impl Definitions {
         }
         rendered
     }
+}
+
+fn check_default(shape: &Shape, json: &str) -> Result<(), Refusal> {
+    let (graph, root) = Graph::of_shape(shape);
+    graph.validate(root, &json.parse().map_err(Refusal::Invalid)?)
 }

@@ -5,8 +5,7 @@ use std::collections::HashSet;
 
 use schemars::{Schema, SchemaGenerator};
 
-use super::{Invalid, Layer, LayerInfo, Wire};
-use crate::private::checks;
+use super::layer::LayerInfo;
 
 /// What a type looks like on the wire. Schemas and generators are derived from it.
 #[derive(Debug, Clone, Copy)]
@@ -113,9 +112,6 @@ impl Format {
     }
 }
 
-/// Decodes a JSON document as some wire type, and forgets the value.
-pub(crate) type Validator = fn(&str) -> Result<(), Invalid>;
-
 /// What a declaration, or a part of one, says for people.
 #[derive(Debug, Clone, Copy)]
 pub struct Notes {
@@ -141,8 +137,45 @@ pub struct Member {
     /// Whether it must be present.
     pub required: bool,
     pub(crate) notes: Notes,
-    /// The `default` annotation as JSON text, and a check of that text.
-    pub(crate) default: Option<(&'static str, Validator)>,
+    /// The `default` annotation as JSON text.
+    pub(crate) default: Option<&'static str>,
+    /// The name of its field in Rust.
+    pub(crate) field: &'static str,
+    /// How it is written after another member: `,"taskId":`, or for a literal `,"type":"text"`.
+    pub(crate) written: &'static str,
+    /// Where the colon ends in that text.
+    pub(crate) key_end: usize,
+}
+
+impl Member {
+    /// Its key and the colon, as we write them.
+    #[inline(always)]
+    pub(crate) fn key(&self) -> &'static [u8] {
+        &self.written.as_bytes()[1..self.key_end]
+    }
+
+    /// A literal's value, as we write it.
+    #[inline(always)]
+    pub(crate) fn written_value(&self) -> &'static [u8] {
+        &self.written.as_bytes()[self.key_end..]
+    }
+
+    /// A literal's value. It is empty for any other member.
+    pub(crate) fn literal(&self) -> &'static str {
+        if let Shape::Literal(value) = self.shape { value } else { "" }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn with_notes(self, notes: Notes) -> Self {
+        Self { notes, ..self }
+    }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn with_default(self, json: &'static str) -> Self {
+        Self { default: Some(json), ..self }
+    }
 }
 
 /// A value of a string enum.
@@ -151,6 +184,8 @@ pub struct Member {
 pub struct Choice {
     /// The string on the wire.
     pub value: &'static str,
+    /// The name of its variant in Rust.
+    pub variant: &'static str,
     pub(crate) notes: Notes,
 }
 
@@ -191,28 +226,6 @@ pub(crate) enum Outline {
 }
 
 impl Named {
-    pub(crate) const fn new<T: Wire>(
-        name: &'static str,
-        layer: &'static LayerInfo,
-        notes: Notes,
-        outline: Outline,
-        body: fn() -> &'static Shape,
-    ) -> Self {
-        Self {
-            name,
-            layer,
-            notes,
-            secret: false,
-            outline,
-            arguments: &[],
-            body,
-            declaration: TypeId::of::<T>,
-            type_id: TypeId::of::<T>,
-            rust_name: std::any::type_name::<T>,
-            subschema: super::json_schema::interop::subschema::<T>,
-        }
-    }
-
     /// The name in the declaration, without generic arguments.
     pub const fn name(&self) -> &'static str {
         self.name
@@ -230,26 +243,6 @@ impl Named {
 }
 
 impl Shape {
-    /// The shape of the hand-written type `T` of layer `L`, which travels as `Repr`.
-    ///
-    /// `T` is then checked like a declared type wherever it is used, and `Repr` is checked against
-    /// `L` here. See [`Wire`] for an example.
-    #[track_caller]
-    pub const fn named<T: Wire, L: Layer, Repr: Wire>(
-        name: &'static str,
-        description: &'static str,
-    ) -> Self {
-        checks::field(L::INFO, Repr::SHAPE);
-        let outline = Repr::SHAPE.outline();
-        Self::Named(Named::new::<T>(
-            name,
-            L::INFO,
-            Notes { docs: description, deprecation: None },
-            outline,
-            || Repr::SHAPE,
-        ))
-    }
-
     /// The shape itself, or the body of the declared type that it names.
     pub(crate) fn resolved(&'static self) -> &'static Self {
         if let Self::Named(named) = self { named.body().resolved() } else { self }
@@ -305,7 +298,13 @@ impl Shape {
             Self::Object(_) | Self::Union(_) | Self::Map { .. } => Outline::Object,
             Self::Any | Self::Nullable(_) => Outline::AdmitsNull,
             Self::Named(named) => named.outline,
-            _ => Outline::Other,
+            Self::Bool
+            | Self::Int { .. }
+            | Self::Float { .. }
+            | Self::Text { .. }
+            | Self::Literal(_)
+            | Self::Enum(_)
+            | Self::List { .. } => Outline::Other,
         }
     }
 }

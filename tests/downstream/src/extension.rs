@@ -31,8 +31,8 @@ rpckit::protocol! {
 
 #[cfg(test)]
 mod tests {
-    use rpckit::layers::network::{NetworkPing, NetworkPingParams};
-    use rpckit::rpc::{Catalog, Errors, Frame, Has, RpcError};
+    use rpckit::layers::network::NetworkPingParams;
+    use rpckit::rpc::{Catalog, Errors, Frame, RpcError};
     use rpckit::schema::Bundle;
 
     use super::{AgentClient, AnyError, Protocol, Server, decode_client_inbound};
@@ -47,7 +47,7 @@ mod tests {
         let pin =
             decode("\"1\"", "task/pin", r#"{"taskId":"577aed9d-e39c-4c67-8471-632d65bb279f"}"#);
         assert!(matches!(pin, Ok(Frame::Request(it)) if matches!(it.call, Server::TaskPin(_))));
-        let ping = <Server as Has<NetworkPing>>::wrap(NetworkPingParams::new());
+        let ping = Server::Base(rpckit::catalog::Server::NetworkPing(NetworkPingParams::new()));
         assert!(
             matches!(decode("\"2\"", "network/ping", "{}"), Ok(Frame::Request(it)) if it.call == ping)
         );

@@ -13,7 +13,7 @@ use super::graph::{
     Rules, TextRules,
 };
 use crate::wire::invalid::quote;
-use crate::wire::value::Scalar;
+use crate::wire::traits::Scalar;
 use crate::wire::{DateTime, Format, Invalid, Json, JsonMember, JsonNumber, JsonValue, Uri, Uuid};
 
 /// Overlapping unions within one another can take exponential time. A run may take this many steps,

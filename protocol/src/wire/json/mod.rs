@@ -7,7 +7,6 @@ mod reader;
 mod scan;
 mod skip;
 mod string;
-pub(crate) mod union;
 mod writer;
 
 pub(crate) use decimal::Decimal;

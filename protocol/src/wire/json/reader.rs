@@ -106,7 +106,13 @@ impl<'a> Reader<'a> {
     /// Takes `literal` if it stands right here.
     #[inline(always)]
     pub(crate) fn eat(&mut self, literal: &str) -> bool {
-        let found = self.rest().starts_with(literal.as_bytes());
+        self.eat_bytes(literal.as_bytes())
+    }
+
+    /// As [`Self::eat`], for a literal that ends where a character does.
+    #[inline(always)]
+    pub(crate) fn eat_bytes(&mut self, literal: &[u8]) -> bool {
+        let found = self.rest().starts_with(literal);
         if found {
             self.at += literal.len();
         }

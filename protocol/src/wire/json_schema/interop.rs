@@ -8,11 +8,6 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use super::render;
 use crate::wire::{Named, Shape, Wire};
 
-/// Only declared types become definitions.
-pub fn is_inline<T: Wire>() -> bool {
-    !matches!(T::SHAPE, Shape::Named(_))
-}
-
 /// The name that the bundle gives the type too.
 pub fn schema_name<T: Wire>() -> Cow<'static, str> {
     render::title(T::SHAPE).into()

@@ -87,7 +87,7 @@ fn number(bound: f64) -> Option<Value> {
 fn object(members: &[Member], refer: &mut Refer<'_>) -> Value {
     let required: Vec<_> = members.iter().filter(|it| it.required).map(|it| it.name).collect();
     let properties = members.iter().map(|member| {
-        let default = member.default.and_then(|(json, _)| serde_json::from_str(json).ok());
+        let default = member.default.and_then(|json| serde_json::from_str(json).ok());
         let schema = noted(schema(member.shape, refer), member.notes);
         (member.name, annotated(schema, "default", default))
     });

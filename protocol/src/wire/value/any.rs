@@ -232,8 +232,6 @@ fn by_key(members: &[JsonMember]) -> Vec<&JsonMember> {
     sorted
 }
 
-crate::__citizen!([] JsonValue);
-
 impl Wire for JsonValue {
     const SHAPE: &'static Shape = &Shape::Any;
 

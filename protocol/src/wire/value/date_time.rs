@@ -6,7 +6,7 @@ use std::time::{Duration, SystemTime};
 use compact_str::{CompactString, format_compact};
 use time::{Date, Month, UtcDateTime};
 
-use super::string_traits;
+use super::string_traits::string_traits;
 use crate::wire::{Format, Invalid, Reader, Shape, Wire, Writer};
 
 const EXPECTED: &str = Format::DateTime.expected();

@@ -4,8 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::Scalar;
 use crate::wire::json::Number;
+use crate::wire::traits::Scalar;
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
 
 /// A finite number, since JSON has no NaN or infinity. For bounds, put it in a `brand!`.
@@ -32,8 +32,6 @@ impl Float {
         self.0
     }
 }
-
-crate::__citizen!([] Float);
 
 impl Wire for Float {
     const SHAPE: &'static Shape = &Shape::Float { min: None, max: None };

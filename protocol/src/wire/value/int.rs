@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::Scalar;
+use crate::wire::traits::Scalar;
 use crate::wire::{Invalid, MAX_SAFE_INTEGER, Reader, Shape, Wire, Writer};
 
 /// An integer from `MIN` to `MAX`, which default to ±[`MAX_SAFE_INTEGER`].
@@ -43,8 +43,6 @@ impl<const MIN: i64, const MAX: i64> Int<MIN, MAX> {
         Invalid::of_number(format!("an integer from {MIN} to {MAX}"), found)
     }
 }
-
-crate::__citizen!([const MIN: i64, const MAX: i64] Int<MIN, MAX>);
 
 impl<const MIN: i64, const MAX: i64> Wire for Int<MIN, MAX> {
     const SHAPE: &'static Shape = &Shape::Int { min: MIN, max: MAX };

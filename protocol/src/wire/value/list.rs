@@ -2,6 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
+use crate::wire::slot::fill;
+use crate::wire::traits::{clone_by_slot, clone_then, read_then};
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
 
 /// `MIN` to `MAX` items.
@@ -36,8 +38,6 @@ impl<T, const MIN: usize, const MAX: usize> List<T, MIN, MAX> {
     }
 }
 
-crate::__citizen!([T: Wire, const MIN: usize, const MAX: usize] List<T, MIN, MAX>);
-
 impl<T: Wire, const MIN: usize, const MAX: usize> Wire for List<T, MIN, MAX> {
     const SHAPE: &'static Shape = &Shape::List { item: T::SHAPE, min: MIN, max: MAX };
 
@@ -51,13 +51,13 @@ impl<T: Wire, const MIN: usize, const MAX: usize> Wire for List<T, MIN, MAX> {
                 // Surplus items are only counted, for the error.
                 return reader.skip();
             }
-            let item = T::read(reader)?;
-            if count == 1 {
+            if items.len() == items.capacity() {
                 // Most lists have one item, and `push` would make room for four.
-                items = Vec::with_capacity(1);
+                let more = items.len().max(1);
+                reader.spend(more.saturating_mul(size_of::<T>()))?;
+                items.reserve_exact(more);
             }
-            items.push(item);
-            Ok(())
+            read_then(reader, |item| items.push(item))
         })?;
         Self::check(count).map(|()| Self(items))
     }
@@ -65,6 +65,10 @@ impl<T: Wire, const MIN: usize, const MAX: usize> Wire for List<T, MIN, MAX> {
     #[inline]
     fn write(&self, writer: &mut Writer) {
         self.0.write(writer);
+    }
+
+    fn clone_into_slot(&self, slot: &mut Option<Self>) {
+        fill(slot, Self(clone_by_slot(&self.0)));
     }
 }
 
@@ -78,6 +82,12 @@ impl<T: Wire> Wire for Vec<T> {
     #[inline]
     fn write(&self, writer: &mut Writer) {
         writer.array(self, T::write);
+    }
+
+    fn clone_into_slot(&self, slot: &mut Option<Self>) {
+        let mut items = Self::with_capacity(self.len());
+        self.iter().for_each(|item| clone_then(item, |item| items.push(item)));
+        fill(slot, items);
     }
 }
 

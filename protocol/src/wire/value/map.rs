@@ -1,16 +1,14 @@
 //! Objects with free keys. They are written in key order, so that output never varies.
 
 use std::collections::{BTreeMap, HashMap};
-use std::hash::{BuildHasher, Hash};
+use std::hash::BuildHasher;
 
-use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
+use crate::wire::slot::{fill, moving};
+use crate::wire::traits::{clone_then, read_then};
+use crate::wire::{Invalid, MapKey, Reader, Shape, Wire, Writer};
 
-/// A wire type that is always a JSON string, and so can be the key of a map.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be the key of a map, because JSON's keys are strings",
-    note = "use `String`, `Text`, `Uuid`, a string enum or a brand of a string"
-)]
-pub trait MapKey: Wire + Ord + Hash {}
+/// A `BTreeMap` allocates room for so many entries at a time, and uses at least half of it.
+const ENTRIES_PER_NODE: usize = 11;
 
 impl<K: MapKey, V: Wire> Wire for BTreeMap<K, V> {
     const SHAPE: &'static Shape = &Shape::Map { key: K::SHAPE, value: V::SHAPE };
@@ -21,9 +19,14 @@ impl<K: MapKey, V: Wire> Wire for BTreeMap<K, V> {
         while more {
             reader.expect_key()?;
             let start = reader.mark();
+            if map.len() % (ENTRIES_PER_NODE / 2) == 0 {
+                reader.spend(ENTRIES_PER_NODE * size_of::<(K, V)>())?;
+            }
             let entry = K::read(reader).and_then(|key| {
                 reader.colon()?;
-                Ok(map.insert(key, V::read(reader)?).is_none())
+                let count = map.len();
+                read_then(reader, |value| drop(map.insert(key, value)))?;
+                Ok(map.len() > count)
             });
             if !matches!(entry, Ok(true)) {
                 reader.rewind(start);
@@ -41,6 +44,14 @@ impl<K: MapKey, V: Wire> Wire for BTreeMap<K, V> {
     fn write(&self, writer: &mut Writer) {
         writer.map(self, write_entry);
     }
+
+    fn clone_into_slot(&self, slot: &mut Option<Self>) {
+        let mut map = Self::new();
+        for (key, value) in self {
+            clone_then(value, |value| drop(map.insert(key.clone(), value)));
+        }
+        fill(slot, map);
+    }
 }
 
 impl<K, V, S> Wire for HashMap<K, V, S>
@@ -52,7 +63,16 @@ where
     const SHAPE: &'static Shape = BTreeMap::<K, V>::SHAPE;
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
-        BTreeMap::read(reader).map(Self::from_iter)
+        let sorted = BTreeMap::<K, V>::read(reader)?;
+        Ok(moving::<V, _>(|| Self::from_iter(sorted)))
+    }
+
+    fn clone_into_slot(&self, slot: &mut Option<Self>) {
+        let mut map = Self::with_capacity_and_hasher(self.len(), self.hasher().clone());
+        for (key, value) in self {
+            clone_then(value, |value| drop(map.insert(key.clone(), value)));
+        }
+        fill(slot, map);
     }
 
     fn write(&self, writer: &mut Writer) {

@@ -1,5 +1,7 @@
 //! A value that may be `null`.
 
+use crate::wire::slot::{fill, moving};
+use crate::wire::traits::{clone_then, read_by_slot, read_then};
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
 
 /// A value that is present and may be `null`.
@@ -38,13 +40,27 @@ impl<T> Nullable<T> {
     }
 }
 
-crate::__citizen!([T: Wire] Nullable<T>);
-
 impl<T: Wire> Wire for Nullable<T> {
     const SHAPE: &'static Shape = &Shape::Nullable(T::SHAPE);
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
-        if reader.null() { Ok(Self::Null) } else { T::read(reader).map(Self::Value) }
+        read_by_slot(reader)
+    }
+
+    #[inline]
+    fn read_into(reader: &mut Reader<'_>, slot: &mut Option<Self>) -> Result<(), Invalid> {
+        if reader.null() {
+            moving::<T, _>(|| fill(slot, Self::Null));
+            return Ok(());
+        }
+        read_then(reader, |value| fill(slot, Self::Value(value)))
+    }
+
+    fn clone_into_slot(&self, slot: &mut Option<Self>) {
+        match self {
+            Self::Null => moving::<T, _>(|| fill(slot, Self::Null)),
+            Self::Value(value) => clone_then(value, |value| fill(slot, Self::Value(value))),
+        }
     }
 
     fn write(&self, writer: &mut Writer) {

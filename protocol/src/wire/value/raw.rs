@@ -52,8 +52,6 @@ impl RawJson {
     }
 }
 
-crate::__citizen!([] RawJson);
-
 impl Wire for RawJson {
     const SHAPE: &'static Shape = &Shape::Any;
 

@@ -1,6 +1,7 @@
 //! Strings, with and without bounds.
 
-use super::{MapKey, Scalar, string_traits};
+use super::string_traits::string_traits;
+use crate::wire::traits::{MapKey, Scalar};
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
 
 /// A string of `MIN` to `MAX` code points.

@@ -5,7 +5,7 @@
 
 use std::net::Ipv6Addr;
 
-use super::string_traits;
+use super::string_traits::string_traits;
 use crate::wire::{Format, Invalid, Reader, Shape, Wire, Writer};
 
 const EXPECTED: &str = Format::Uri.expected();

@@ -5,7 +5,7 @@ use uuid::Uuid;
 use uuid::fmt::Hyphenated;
 use wide::{i16x8, u8x16};
 
-use super::{MapKey, Scalar};
+use crate::wire::traits::{MapKey, Scalar};
 use crate::wire::{Format, Invalid, Reader, Shape, Wire, Writer};
 
 const EXPECTED: &str = Format::Uuid.expected();

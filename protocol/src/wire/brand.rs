@@ -4,8 +4,10 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
-use crate::wire::value::Scalar;
-use crate::wire::{DateTime, Float, Invalid, JsonNumber, Reader, Shape, Text, Uri, Wire, Writer};
+use super::named::About;
+use super::shape::{Named, Outline};
+use super::traits::Scalar;
+use super::{DateTime, Float, Invalid, JsonNumber, Reader, Shape, Text, Uri, Wire, Writer};
 
 pub trait Brand: Sized {
     type Base: Scalar;
@@ -13,9 +15,28 @@ pub trait Brand: Sized {
     const SECRET: bool;
     /// Whether `check` can fail.
     const REFINED: bool;
+    const PATTERN: Option<&'static str> = None;
+    const MIN: Option<f64> = None;
+    const MAX: Option<f64> = None;
 
     fn check(_base: &Self::Base) -> Result<(), Invalid> {
         Ok(())
+    }
+}
+
+pub const fn brand_shape<B: Brand + Wire>(about: About) -> Shape {
+    let named = Named::new::<B>(about, Outline::Other, || const { &refined::<B>() });
+    Shape::Named(Named { secret: B::SECRET, ..named })
+}
+
+/// A brand's base, with the brand's own constraints.
+const fn refined<B: Brand>() -> Shape {
+    if let Shape::Text { min, max, format, .. } = *B::Base::SHAPE {
+        Shape::Text { min, max, format, pattern: B::PATTERN }
+    } else if let Shape::Float { .. } = B::Base::SHAPE {
+        Shape::Float { min: B::MIN, max: B::MAX }
+    } else {
+        *B::Base::SHAPE
     }
 }
 

@@ -1,0 +1,128 @@
+//! Small functions and traits that spare the generated code from spelling them out.
+
+use std::fmt;
+
+use crate::rpc::{
+    AnyParams, Call, Catalog, Cx, ErrorInfo, Errors, Method, MethodInfo, Reply, RpcError, Running,
+};
+use crate::wire::{Invalid, Layer, LayerInfo, RawJson, Reader, Shape, Wire};
+
+/// A method's declaration as data, before a protocol has said who its caller is.
+pub trait Declared {
+    const INFO: &'static MethodInfo;
+}
+
+/// `protocol!` shadows this with an inherent `true` on each item that it finds.
+pub trait Unlisted {
+    const __LISTED: bool = false;
+}
+
+impl<T> Unlisted for T {}
+
+/// Holds where an extension's catalog wraps the one that plays the same part in its base.
+#[diagnostic::on_unimplemented(
+    message = "this catalog extends `{Self}`, but the base protocol decodes these calls as `{Role}`",
+    note = "add a catalog named like `{Role}` to `catalogs`, with the same callers"
+)]
+pub trait Wraps<Role> {
+    const HOLDS: () = ();
+}
+
+impl<T> Wraps<T> for T {}
+
+pub trait HasData {
+    type Data: Wire;
+}
+
+pub fn with_data<E: HasData>(error: RpcError, data: &E::Data) -> RpcError {
+    error.with_data(data)
+}
+
+pub fn data<E: HasData>(error: &RpcError) -> Option<Result<E::Data, Invalid>> {
+    error.raw_data().map(RawJson::parse)
+}
+
+pub const fn data_of<E: HasData>() -> &'static Shape {
+    <E::Data as Wire>::SHAPE
+}
+
+pub const fn with_data_of<E: HasData>(info: ErrorInfo) -> ErrorInfo {
+    info.with_data::<E::Data>()
+}
+
+pub const fn layer_of<M: Method>() -> &'static LayerInfo {
+    M::Layer::INFO
+}
+
+pub const fn params_of<M: Method>() -> &'static Shape {
+    <M::Params as Wire>::SHAPE
+}
+
+pub const fn result_of<M: Call>() -> &'static Shape {
+    <M::Result as Wire>::SHAPE
+}
+
+#[inline]
+pub fn read_member<M: Method, K>(
+    reader: &mut Reader<'_>,
+    variant: fn(M::Params) -> K,
+) -> Result<K, Invalid> {
+    M::Params::read(reader).map(variant)
+}
+
+#[inline]
+pub fn any_params<M: Method>(params: &M::Params) -> &dyn AnyParams {
+    params
+}
+
+pub fn debug_catalog(value: &impl Catalog, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let (method, params) = value.parts();
+    f.debug_tuple(method.marker).field(&params).finish()
+}
+
+pub fn are_equal_in_catalog<K: Catalog>(a: &K, b: &K) -> bool {
+    let ((a_method, a_params), (b_method, b_params)) = (a.parts(), b.parts());
+    a_method.name == b_method.name && a_params.equals(b_params)
+}
+
+/// Starts the handler `method`. Its future is boxed here, so that no function holds those of all
+/// methods.
+pub fn start<'a, M: Call, H, C, F>(
+    method: fn(&'a H, Cx<'a, M::Layer, C>, M::Params) -> F,
+    handler: &'a H,
+    connection: &'a C,
+    params: M::Params,
+) -> Running<'a>
+where
+    H: Sync,
+    C: Sync,
+    F: Future<Output = Reply<M>> + Send + 'a,
+{
+    Box::pin(async move {
+        let reply = method(handler, Cx::new(connection), params).await;
+        reply.map(|result| RawJson::of(&result)).map_err(Errors::into_wire)
+    })
+}
+
+pub fn debug_errors<E: Errors>(errors: &E, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let error = errors.as_wire();
+    match E::DECLARED.iter().find(|declared| error.is(declared.code)) {
+        Some(declared) => f.debug_tuple(declared.name).field(error).finish(),
+        None => fmt::Debug::fmt(error, f),
+    }
+}
+
+pub fn clone_errors<E: Errors>(errors: &E) -> E {
+    E::from_wire(errors.as_wire().clone())
+}
+
+pub fn are_equal_errors<E: Errors>(a: &E, b: &E) -> bool {
+    a.as_wire() == b.as_wire()
+}
+
+pub fn display_errors<E: Errors>(errors: &E, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fmt::Display::fmt(errors.as_wire(), f)
+}
+
+/// Imported under the name of a parameter, this hides any constant of that name.
+pub const fn parameter() {}

@@ -1,0 +1,95 @@
+//! What the macros say about a record.
+
+use std::any::TypeId;
+use std::fmt;
+
+use super::field::{Field, Proven};
+use super::row::Parts;
+use crate::wire::named::About;
+use crate::wire::shape::Outline;
+use crate::wire::{Invalid, Member, Named, Notes, Reader, Shape, Wire, Writer};
+
+/// A struct, or the variant of an enum that `Which` stands for.
+///
+/// `Which` is a private type, which lets the row name types that are private too.
+pub trait Record<Which>: Sized + 'static {
+    type Parts: Parts;
+    const LAYOUT: &'static Layout<Self>;
+    /// For a wide record, the indices of its members in the order of their names.
+    const SORTED: &'static [u32] = &[];
+
+    fn build(values: Values<Self, Which>) -> Self;
+
+    /// The fields, unless `self` is another variant.
+    fn fields(&self) -> Option<Refs<'_, Self, Which>>;
+}
+
+pub type Values<T, Which> = <<T as Record<Which>>::Parts as Parts>::Values;
+pub type Refs<'a, T, Which> = <<T as Record<Which>>::Parts as Parts>::Refs<'a>;
+
+/// A record's members, and the operations that have been compiled for its row.
+#[derive(Debug)]
+pub struct Layout<T, Members: ?Sized = [Member]> {
+    pub(super) name: &'static str,
+    pub(super) notes: Notes,
+    pub read: fn(&mut Reader<'_>, &mut Option<T>) -> Result<(), Invalid>,
+    pub write: fn(&T, &mut Writer),
+    pub clone: fn(&T, &mut Option<T>),
+    pub are_equal: fn(&T, &T) -> bool,
+    pub debug: fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result,
+    pub members: Members,
+}
+
+impl<T, const WIDTH: usize> Layout<T, [Member; WIDTH]> {
+    #[must_use]
+    pub const fn with_notes(self, notes: Notes) -> Self {
+        Self { notes, ..self }
+    }
+}
+
+/// A member whose shape the row will supply. `written` is a comma, the key and a colon.
+pub const fn member(name: &'static str, field: &'static str, written: &'static str) -> Member {
+    Member {
+        name,
+        shape: &Shape::Any,
+        required: true,
+        notes: Notes::NONE,
+        default: None,
+        field,
+        written,
+        key_end: written.len(),
+    }
+}
+
+/// A member with one value. `written` has that value too, from `key_end` on.
+pub const fn literal_member(
+    name: &'static str,
+    shape: &'static Shape,
+    written: &'static str,
+    key_end: usize,
+) -> Member {
+    Member { shape, key_end, ..member(name, "", written) }
+}
+
+/// As much of a member of the type `F` as its check needs.
+pub const fn typed_member<F: Field>(_proof: &Proven<F>, field: &'static str) -> Member {
+    Member { shape: F::Value::SHAPE, required: F::IS_REQUIRED, ..member(field, field, "") }
+}
+
+/// The shape of a struct, whose generic arguments have the shapes `arguments`.
+pub const fn record_shape<T: Wire + Record<Which>, Which: 'static>(
+    about: About,
+    arguments: &'static [&'static Shape],
+) -> Shape {
+    object_shape::<T, Which>(about, arguments, || const { &Shape::Object(&T::LAYOUT.members) })
+}
+
+/// `Declaration` is the same type for all uses of a generic object.
+pub(super) const fn object_shape<T: Wire, Declaration: 'static>(
+    about: About,
+    arguments: &'static [&'static Shape],
+    body: fn() -> &'static Shape,
+) -> Shape {
+    let named = Named::new::<T>(about, Outline::Object, body);
+    Shape::Named(Named { arguments, declaration: TypeId::of::<Declaration>, ..named })
+}

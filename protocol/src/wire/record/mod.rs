@@ -1,0 +1,19 @@
+//! Declared objects. The macros only describe them, and this module does the work.
+//!
+//! A struct, or one variant of an enum, is a **record**. Its [`Record`] impl names the types of its
+//! fields as a tuple, the **row**, and says how to put the record together and take it apart.
+//! Reading, writing, `Debug`, `Clone` and `PartialEq` are generic over that row, so they are compiled
+//! for each type but checked only once.
+
+mod field;
+mod layout;
+mod operations;
+mod row;
+mod union;
+
+pub use field::{Hole, Literal, OnTheWire, Typed};
+pub use layout::{
+    Layout, Record, Refs, Values, literal_member, member, record_shape, typed_member,
+};
+pub use operations::layout;
+pub use union::{Union, layout_of_variant, read_union, union_shape};
