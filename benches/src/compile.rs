@@ -1,5 +1,5 @@
 //! `cargo check` of 200 methods: the DSL with three catalogs and their handlers, against the same
-//! types with serde and schemars derives, which enforce no constraints.
+//! types with serde and schemars derives, which enforce no constraints. Then wide types alone.
 
 use std::fmt::Write;
 use std::fs;
@@ -13,7 +13,7 @@ use moltzap_bench::timing::median;
 
 const FILES: usize = 10;
 const METHODS_PER_FILE: usize = 20;
-const RUNS: usize = 7;
+const RUNS: usize = 5;
 
 struct Style {
     name: &'static str,
@@ -60,7 +60,62 @@ pub fn run() -> Result<()> {
             dsl / derives
         );
     }
+    wide_structs(&home)?;
+    long_enums(&home.join("dsl"))
+}
+
+/// An optimised build of one struct, with a function that decodes it and encodes it again.
+fn wide_structs(home: &Path) -> Result<()> {
+    const TYPES: [&str; 4] = ["Option<String>", "Option<u32>", "Option<Vec<String>>", "String"];
+    println!("cargo build --release of one struct");
+    for width in [10, 24, 60, 100] {
+        let fields: String =
+            (0..width).map(|n| format!("pub f{n}: {}, ", TYPES[n % TYPES.len()])).collect();
+        let dsl = format!(
+            "use moltzap_protocol::dsl::*; layers! {{ base }}
+            entity! {{ layer = layer::base, name = Wide, fields = {{ {fields} }} }}
+            pub fn echo(text: &str) -> Option<String> {{ Wide::from_json(text).ok()?.to_json().ok() }}"
+        );
+        let derives = format!(
+            "#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)] pub struct Wide {{ {fields} }}
+            pub fn echo(text: &str) -> Option<String> {{ serde_json::to_string(&serde_json::from_str::<Wide>(text).ok()?).ok() }}"
+        );
+        let dsl = time_source(&home.join("dsl"), &dsl, &["build", "--release", "--quiet"])?;
+        let derives =
+            time_source(&home.join("derives"), &derives, &["build", "--release", "--quiet"])?;
+        println!(
+            "  {width:>3} fields         DSL {dsl:.2} s, derives {derives:.2} s: {:.2}x their time",
+            dsl / derives
+        );
+    }
     Ok(())
+}
+
+fn long_enums(package: &Path) -> Result<()> {
+    println!("cargo check of one string enum");
+    for count in [2000, 4000, 8000] {
+        let values: String = (0..count).map(|n| format!("\"v{n}\", ")).collect();
+        let source = format!(
+            "use moltzap_protocol::dsl::*; layers! {{ base }}
+            string_enum! {{ layer = layer::base, name = Long, values = [{values}] }}"
+        );
+        println!(
+            "  {count} values        {:.2} s",
+            time_source(package, &source, &["check", "--quiet"])?
+        );
+    }
+    Ok(())
+}
+
+/// The median seconds of three cold runs, with `source` as the package's whole library.
+fn time_source(package: &Path, source: &str, command: &[&str]) -> Result<f64> {
+    let run = |_| {
+        fs::write(package.join("src/lib.rs"), "")?;
+        cargo(package, command)?;
+        fs::write(package.join("src/lib.rs"), source)?;
+        cargo(package, command)
+    };
+    Ok(median((0..3).map(run).collect::<Result<_>>()?))
 }
 
 fn lay_out(package: &Path, style: &Style) -> Result<()> {
@@ -136,6 +191,7 @@ const DERIVE: &str = "#[derive(Debug, Clone, PartialEq, serde::Serialize, serde:
 
 fn derive_dependencies() -> String {
     r#"serde = { version = "1", features = ["derive"] }
+serde_json = "1"
 schemars = { version = "1", features = ["uuid1"] }
 uuid = { version = "1", features = ["serde"] }
 "#

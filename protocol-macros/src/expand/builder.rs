@@ -11,7 +11,8 @@ use super::view::{Slot, View};
 use crate::model::{Field, Form, Variant};
 use crate::names::{function_name, plain};
 
-pub fn impls(view: &View<'_>) -> TokenStream {
+/// The items import names of their own, and so need a block of their own.
+pub fn items(view: &View<'_>) -> TokenStream {
     let (span, object, generics, ty) = (view.root.span, view.object, &view.generics, &view.ty);
     let mut parameters = Parameters::new(view.root, object.fields().filter_map(Field::ty));
     if object.form != Form::Struct {
@@ -22,13 +23,14 @@ pub fn impls(view: &View<'_>) -> TokenStream {
             is_free.then(|| constructor(view, variant, &name, &mut parameters))
         });
         let constructors: TokenStream = constructors.collect();
-        return quote_spanned!(span=> const _: () = { #parameters impl<#generics> #ty { #constructors } };);
+        return quote_spanned!(span=> #parameters impl<#generics> #ty { #constructors });
     }
 
     let only = &object.variants[0];
     let slots = view.slots(only);
     let new = constructor(view, only, &Ident::new("new", span), &mut parameters);
-    let value = parameters.name("value");
+    let value =
+        slots.iter().any(|slot| slot.field.optional().is_some()).then(|| parameters.name("value"));
     let setters = slots.iter().filter_map(|Slot { field, name, .. }| {
         let (inner, setter) =
             (field.optional()?, format_ident!("with_{}", plain(name), span = name.span()));
@@ -52,7 +54,7 @@ pub fn impls(view: &View<'_>) -> TokenStream {
             }
         }
     });
-    quote_spanned!(span=> const _: () = { #parameters impl<#generics> #ty { #new #(#setters)* } }; #default)
+    quote_spanned!(span=> #parameters impl<#generics> #ty { #new #(#setters)* } #default)
 }
 
 fn constructor<'a>(

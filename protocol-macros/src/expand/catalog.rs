@@ -61,7 +61,7 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
             const INFO: &'static __rt::CatalogInfo = &__rt::CatalogInfo::new(
                 #bundle_name,
                 &[#(#listed_callers),*],
-                &[#(<#markers as __rt::Declared>::INFO.sent_by(#callers)),*],
+                &[#(<#markers as __rt::Method>::INFO.sent_by(#callers)),*],
                 #base_info,
             );
 

@@ -58,13 +58,11 @@ pub fn error(
         },
     };
     let listed = root.check_listed(name);
-    let data_checks = data.as_ref().map(|data| root.apart(&data.checks));
     let impls = root.impls_in_layer(
         head,
         &quote_spanned! {span=>
             #krate::__declared_error!(#name, #info);
             #data_access
-            #data_checks
         },
         &quote_spanned!(span=> #code_check #listed),
     );

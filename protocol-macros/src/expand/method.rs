@@ -12,13 +12,14 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
     let root = &root.at(&head.name);
     let (span, name, layer, quiet) = (root.span, &head.name, &head.layer, root.quiet());
     let (shown, docs) = (code(&method.value()), root.notes(&head.attributes));
-    let Rendered { definition: mut definitions, mut impls, mut checks, ty: params } = payload(
+    let Rendered { definition: mut definitions, mut impls, ty: params } = payload(
         root,
         params,
         ("params", quote_spanned!(span=> __rt::params_of::<#name>())),
         &format!("The params of {shown}."),
     );
 
+    let mut checks = root.check_listed(name);
     let info = match call {
         None => {
             impls.extend(quote_spanned!(span=> impl __rt::Notice for #name {}));
@@ -43,22 +44,24 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
                     &quote_spanned!(span=> __LAYER, <#errors as __rt::Errors>::DECLARED, #index),
                 )
             });
-            let (result_type, idempotent) = (&result.ty, call.idempotent);
+            let result_type = &result.ty;
+            let idempotent = call
+                .idempotent
+                .then(|| quote_spanned!(span=> const IDEMPOTENT: __rt::bool = true;));
             let call_impl = quote_spanned! {span=>
                 impl __rt::Call for #name {
-                    const IDEMPOTENT: __rt::bool = #idempotent;
+                    #idempotent
                     type Result = #result_type;
                     type Errors = #errors;
                 }
             };
-            // Each part has a constant of its own, so that one build reports the faults of all.
-            checks.extend([root.apart(&result.checks), root.apart(&error_checks.collect())]);
+            checks.extend(error_checks);
             definitions.extend([result.definition, union.definition]);
             impls.extend([result.impls, union.impls, error::from_within(root, &errors), call_impl]);
             quote_spanned!(span=> call)
         }
     };
-    let (listed, marker) = (root.check_listed(name), plain(name));
+    let marker = plain(name);
     let impls = root.impls_with_layer(
         head,
         &quote_spanned!(span=> __rt::layer_of::<#name>()),
@@ -67,13 +70,11 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
                 const NAME: &'static __rt::str = #method;
                 type Layer = #layer;
                 type Params = #params;
-            }
-            impl __rt::Declared for #name {
                 const INFO: &'static __rt::MethodInfo = &__rt::MethodInfo::#info::<Self>(#marker, #docs);
             }
             #impls
         },
-        &quote_spanned!(span=> #listed #checks),
+        &checks,
     );
     let kind = if call.is_some() { "method" } else { "notification" };
     let attributes = root.documented(&head.attributes, &format!("The {kind} {shown}."));
@@ -86,7 +87,6 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
         #attributes
         #alias
         #quiet
-        #[derive(::core::fmt::Debug)]
         pub enum #name {}
         #definitions
         #impls
@@ -96,7 +96,6 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
 pub struct Rendered {
     pub definition: TokenStream,
     pub impls: TokenStream,
-    pub checks: TokenStream,
     /// The type, as the user spelt it if they did.
     pub ty: TokenStream,
 }
@@ -112,22 +111,16 @@ pub fn payload(
     let span = root.span;
     match payload {
         Payload::Inline(object) => {
-            let object::Parts { definition, impls, checks } =
-                object::parts(root, object, fallback_docs);
-            Rendered { definition, impls, checks, ty: object.head.name.to_token_stream() }
+            let object::Parts { definition, impls } = object::parts(root, object, fallback_docs);
+            Rendered { definition, impls, ty: object.head.name.to_token_stream() }
         }
         Payload::Named(head, ty) => {
             let (name, attributes, quiet) =
                 (&head.name, root.documented(&head.attributes, fallback_docs), root.quiet());
             let alias = (!ty.is_local(name))
                 .then(|| quote_spanned!(span=> #attributes #quiet pub type #name = #ty;));
-            let checks = root.check(check, ty, &quote_spanned!(span=> __LAYER, #shape));
-            Rendered {
-                definition: alias.unwrap_or_default(),
-                impls: TokenStream::new(),
-                checks,
-                ty: ty.to_token_stream(),
-            }
+            let impls = root.apart(&root.check(check, ty, &quote_spanned!(span=> __LAYER, #shape)));
+            Rendered { definition: alias.unwrap_or_default(), impls, ty: ty.to_token_stream() }
         }
     }
 }

@@ -14,25 +14,23 @@ use crate::names::plain;
 pub fn declared_object(root: &Root, object: &Object) -> TokenStream {
     let root = &root.at(&object.head.name);
     let docs = format!("The wire type {}.", code(&plain(&object.head.name)));
-    let Parts { mut definition, impls, checks } = parts(root, object, &docs);
-    definition.extend(root.impls_in_layer(&object.head, &impls, &checks));
+    let Parts { mut definition, impls } = parts(root, object, &docs);
+    definition.extend(root.impls_in_layer(&object.head, &impls, &TokenStream::new()));
     definition
 }
 
 pub struct Parts {
     pub definition: TokenStream,
-    /// These and the checks go where `__rt` and `__LAYER` are in scope.
+    /// These go where `__rt` and `__LAYER` are in scope.
     pub impls: TokenStream,
-    pub checks: TokenStream,
 }
 
 pub fn parts(root: &Root, object: &Object, fallback_docs: &str) -> Parts {
     let view = View::new(root, object);
     let variants = object.variants.iter().enumerate();
     let records = variants.clone().map(|(index, variant)| record_impl(&view, index, variant));
-    let impls = records.chain([builder::impls(&view), traits(&view)]).collect();
     let checks = variants.map(|(index, variant)| checks(&view, index, variant));
-    let checks = match (&object.parameters[..], &object.form) {
+    let checks: TokenStream = match (&object.parameters[..], &object.form) {
         ([], Form::Struct) => checks.collect(),
         ([], Form::Tagged(_) | Form::Keyed) => checks.map(|it| root.apart(&it)).collect(),
         (parameters, _) => {
@@ -40,7 +38,10 @@ pub fn parts(root: &Root, object: &Object, fallback_docs: &str) -> Parts {
             quote_spanned!(root.span=> { #(type #names = __rt::Hole;)* #(#checks)* })
         }
     };
-    Parts { definition: definition(&view, fallback_docs), impls, checks }
+    // Each constant costs the compiler time, so the constructors' block is that of the checks too.
+    let block = root.apart(&[builder::items(&view), checks].into_iter().collect());
+    let impls = records.chain([traits(&view), block]).collect();
+    Parts { definition: definition(&view, fallback_docs), impls }
 }
 
 fn definition(view: &View<'_>, fallback_docs: &str) -> TokenStream {
@@ -80,28 +81,15 @@ fn traits(view: &View<'_>) -> TokenStream {
     let (krate, generics, ty) = (root.krate(), &view.generics, &view.ty);
     let (about, first) = (root.about(&object.head), marker(view, 0));
     let parameters = object.parameters.iter().map(|parameter| &parameter.ident);
-    let arguments = quote_spanned!(span=> #about, &[#(<#parameters as __rt::Wire>::SHAPE),*]);
-
-    let (layout, is_same_variant, mut impls);
-    if object.form == Form::Struct {
-        layout = quote_spanned!(span=> <Self as __rt::Record<#first>>::LAYOUT);
-        is_same_variant = None;
-        impls = quote_spanned! {span=>
-            #krate::__object!(__rt [#generics] #ty, __rt::record_shape::<Self, #first>(#arguments), #layout.read, |self| #layout);
-        };
-    } else {
-        let count = Literal::usize_unsuffixed(object.variants.len());
-        layout = quote_spanned!(span=> __rt::layout_of_variant(self));
-        is_same_variant = Some(
-            quote_spanned!(span=> __rt::Union::variant(self) == __rt::Union::variant(__other)),
-        );
-        impls = union_impl(view);
-        impls.extend(quote_spanned! {span=>
-            #krate::__object!(__rt [#generics] #ty, __rt::union_shape::<Self, #first, #count>(#arguments), __rt::read_union::<Self, #count>, |self| #layout);
-        });
-    }
+    let (kind, mut impls) = match object.form {
+        Form::Struct => (quote_spanned!(span=> structs), TokenStream::new()),
+        Form::Tagged(_) | Form::Keyed => (quote_spanned!(span=> unions), union_impl(view)),
+    };
+    impls.extend(quote_spanned! {span=>
+        #krate::__object!(__rt #kind #first [#generics] #ty, #about, &[#(<#parameters as __rt::Wire>::SHAPE),*]);
+    });
     if object.parameters.is_empty() {
-        impls.extend(quote_spanned!(span=> #krate::__plain_traits!(__rt #ty, |self, __other| #layout, #is_same_variant);));
+        impls.extend(quote_spanned!(span=> #krate::__plain_traits!(__rt #kind #first #ty);));
     }
     impls
 }
@@ -114,11 +102,13 @@ fn union_impl(view: &View<'_>) -> TokenStream {
     let indices = (0..).map(Literal::usize_unsuffixed);
     let is_tagged = matches!(view.object.form, Form::Tagged(_));
     // A union with no variants has been reported, and its shape still needs a marker.
-    let stand_in = variants.is_empty().then(|| marker(view, 0)).into_iter();
+    let (first, count) = (marker(view, 0), Literal::usize_unsuffixed(variants.len()));
+    let stand_in = variants.is_empty().then_some(&first).into_iter();
     quote_spanned! {span=>
         #(enum #stand_in {})*
-        impl<#generics> __rt::Union for #ty {
+        impl<#generics> __rt::unions::Union<#first> for #ty {
             const VARIANTS: &'static [&'static __rt::Layout<Self>] = &[#(<Self as __rt::Record<#markers>>::LAYOUT),*];
+            const ARMS: &'static [__rt::Arm] = &__rt::unions::arms::<Self, #count>(<Self as __rt::unions::Union<#first>>::VARIANTS);
             const IS_TAGGED: __rt::bool = #is_tagged;
 
             #[inline]

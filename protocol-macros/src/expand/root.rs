@@ -48,14 +48,13 @@ impl Root {
 
     /// The user did not write this code, and cannot act on lints in it.
     pub(super) fn quiet(&self) -> TokenStream {
-        quote_spanned!(self.span=> #[allow(dead_code, unreachable_pub, clippy::all, clippy::pedantic)])
+        quote_spanned!(self.span=> #[allow(dead_code, unreachable_pub, missing_debug_implementations, clippy::all, clippy::pedantic)])
     }
 
     pub(super) fn impls(&self, impls: &TokenStream) -> TokenStream {
-        let (runtime, quiet) = (self.runtime(), self.quiet());
+        let runtime = self.runtime();
         quote_spanned! {self.span=>
-            #quiet
-            #[allow(deprecated, non_snake_case, unused_imports, unreachable_code, unused_variables)]
+            #[allow(unused, deprecated, non_snake_case, unreachable_pub, clippy::all, clippy::pedantic)]
             const _: () = {
                 use #runtime as __rt;
                 #impls

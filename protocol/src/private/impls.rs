@@ -1,13 +1,13 @@
 //! Impls that are the same for every declaration of a kind.
 
-/// `Wire` and the traits of serde and schemars for a declared object. `$read` reads one into a slot,
-/// and `$layout` is the `Layout` of the value `$this`.
+/// `Wire` and the traits of serde and schemars for a declared object. `$kind` is the module that does
+/// the work, `structs` or `unions`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __object {
-    ($rt:ident [$($generics:tt)*] $type:ty, $shape:expr, $read:expr, |$this:ident| $layout:expr) => {
+    ($rt:ident $kind:ident $which:ident [$($generics:tt)*] $type:ty, $($shape_arguments:tt)*) => {
         impl<$($generics)*> $rt::Wire for $type {
-            const SHAPE: &'static $rt::Shape = &$shape;
+            const SHAPE: &'static $rt::Shape = &$rt::$kind::shape::<Self, $which>($($shape_arguments)*);
 
             #[inline]
             fn read(__reader: &mut $rt::Reader<'_>) -> $rt::Result<Self, $rt::Invalid> {
@@ -15,15 +15,16 @@ macro_rules! __object {
             }
 
             fn read_into(__reader: &mut $rt::Reader<'_>, __slot: &mut $rt::Option<Self>) -> $rt::Result<(), $rt::Invalid> {
-                $read(__reader, __slot)
+                $rt::$kind::read::<Self, $which>(__reader, __slot)
             }
 
-            fn clone_into_slot(&$this, __slot: &mut $rt::Option<Self>) {
-                ($layout.clone)($this, __slot)
+            #[inline]
+            fn clone_into_slot(&self, __slot: &mut $rt::Option<Self>) {
+                $rt::$kind::clone::<Self, $which>(self, __slot)
             }
 
-            fn write(&$this, __writer: &mut $rt::Writer) {
-                ($layout.write)($this, __writer)
+            fn write(&self, __writer: &mut $rt::Writer) {
+                $rt::$kind::write::<Self, $which>(self, __writer)
             }
         }
 
@@ -36,27 +37,27 @@ macro_rules! __object {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __plain_traits {
-    ($rt:ident $type:ty, |$this:ident, $other:ident| $layout:expr, $($is_same_variant:expr)?) => {
-        #[automatically_derived]
+    ($rt:ident $kind:ident $which:ident $type:ty) => {
         impl $rt::Debug for $type {
-            fn fmt(&$this, __formatter: &mut $rt::Formatter<'_>) -> $rt::Shown {
-                ($layout.debug)($this, __formatter)
+            #[inline]
+            fn fmt(&self, __formatter: &mut $rt::Formatter<'_>) -> $rt::Shown {
+                $rt::$kind::debug::<Self, $which>(self, __formatter)
             }
         }
 
-        #[automatically_derived]
-        impl ::core::clone::Clone for $type {
+        impl $rt::Clone for $type {
             #[inline]
             fn clone(&self) -> Self {
                 $rt::clone_by_slot(self)
             }
         }
 
+        // Without this mark, clippy would object to a user's `derive(Hash)`.
         #[automatically_derived]
-        impl ::core::cmp::PartialEq for $type {
+        impl $rt::PartialEq for $type {
             #[inline]
-            fn eq(&$this, $other: &Self) -> $rt::bool {
-                $($is_same_variant &&)? ($layout.are_equal)($this, $other)
+            fn eq(&self, __other: &Self) -> $rt::bool {
+                $rt::$kind::are_equal::<Self, $which>(self, __other)
             }
         }
     };

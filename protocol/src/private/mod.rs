@@ -6,6 +6,8 @@ mod impls;
 mod shims;
 mod support;
 
+pub use std::clone::Clone;
+pub use std::cmp::PartialEq;
 pub use std::fmt::{Debug, Display, Formatter, Result as Shown};
 pub use std::option::Option::{self, None, Some};
 pub use std::primitive::{f64, i64, u32, usize};
@@ -25,6 +27,6 @@ pub use crate::wire::record::*;
 pub use crate::wire::string_enum::*;
 pub use crate::wire::traits::{Scalar, clone_by_slot, read_by_slot};
 pub use crate::wire::{
-    Choice, Float, Invalid, Layer, LayerInfo, MapKey, MayUse, Notes, RawJson, Reader, Shape, Wire,
-    Writer,
+    Arm, Choice, Float, Invalid, Layer, LayerInfo, MapKey, MayUse, Notes, RawJson, Reader, Shape,
+    Wire, Writer,
 };

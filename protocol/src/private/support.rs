@@ -3,14 +3,9 @@
 use std::fmt;
 
 use crate::rpc::{
-    AnyParams, Call, Catalog, Cx, ErrorInfo, Errors, Method, MethodInfo, Reply, RpcError, Running,
+    AnyParams, Call, Catalog, Cx, ErrorInfo, Errors, Method, Reply, RpcError, Running,
 };
 use crate::wire::{Invalid, Layer, LayerInfo, RawJson, Reader, Shape, Wire};
-
-/// A method's declaration as data, before a protocol has said who its caller is.
-pub trait Declared {
-    const INFO: &'static MethodInfo;
-}
 
 /// `protocol!` shadows this with an inherent `true` on each item that it finds.
 pub trait Unlisted {

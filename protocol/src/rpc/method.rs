@@ -12,6 +12,10 @@ pub trait Method: Send + Sync + 'static {
     type Layer: Layer;
     /// What the sender passes.
     type Params: Wire;
+
+    /// Its declaration as data, before a protocol has said who its caller is.
+    #[doc(hidden)]
+    const INFO: &'static MethodInfo;
 }
 
 /// A method that gets a reply: the marker type of an `rpc!` line.
@@ -21,7 +25,7 @@ pub trait Method: Send + Sync + 'static {
 )]
 pub trait Call: Method {
     /// Whether repeating it changes nothing, so that it is safe to retry.
-    const IDEMPOTENT: bool;
+    const IDEMPOTENT: bool = false;
     /// What a success carries.
     type Result: Wire;
     /// How it can fail.

@@ -34,14 +34,17 @@ macro_rules! __interop {
         impl<$($generics)*> $support::JsonSchema for $type {
             $($schema_items)*
 
+            #[inline]
             fn schema_name() -> $support::Cow<'static, $support::str> {
                 $support::schema_name::<Self>()
             }
 
+            #[inline]
             fn schema_id() -> $support::Cow<'static, $support::str> {
                 $support::schema_id::<Self>()
             }
 
+            #[inline]
             fn json_schema(__generator: &mut $support::SchemaGenerator) -> $support::Schema {
                 $support::json_schema::<Self>(__generator)
             }

@@ -23,6 +23,9 @@ pub trait MayUse<L> {}
 pub struct LayerInfo {
     pub(crate) name: &'static str,
     pub(crate) graph: &'static Graph,
+    /// A hash of its name and its graph's module. Every field's check compares layers during
+    /// constant evaluation, where comparing strings is slow.
+    fingerprint: u128,
     /// The transitive closure within the graph.
     uses: &'static [&'static LayerInfo],
 }
@@ -47,7 +50,8 @@ impl LayerInfo {
         graph: &'static Graph,
         uses: &'static [&'static LayerInfo],
     ) -> Self {
-        Self { name, graph, uses }
+        let fingerprint = hash(hash(hash(HASH_START, graph.module), "::"), name);
+        Self { name, graph, fingerprint, uses }
     }
 
     /// The layer's name, as written in `layers!`.
@@ -60,12 +64,12 @@ impl LayerInfo {
         if self.is(other) {
             return true;
         }
-        let mut index = 0;
-        while index < self.uses.len() {
-            if self.uses[index].is(other) {
+        let mut uses = self.uses;
+        while let [used, rest @ ..] = uses {
+            if used.is(other) {
                 return true;
             }
-            index += 1;
+            uses = rest;
         }
         match self.graph.above {
             Some(below) => below.may_use(other),
@@ -82,7 +86,7 @@ impl LayerInfo {
 
     /// Layers are compared by name and declaring module, so two graphs are never confused.
     pub(crate) const fn is(&self, other: &LayerInfo) -> bool {
-        same(self.name, other.name) && same(self.graph.module, other.graph.module)
+        self.fingerprint == other.fingerprint
     }
 }
 
@@ -108,4 +112,17 @@ pub(crate) const fn same(a: &str, b: &str) -> bool {
         (a, b) = (a_rest, b_rest);
     }
     matches!((a, b), ([], []))
+}
+
+const HASH_START: u128 = 0x6c62_272e_07bb_0142_62b8_2175_6295_c58d;
+
+/// FNV-1a, which is short enough to be a `const fn`.
+const fn hash(mut state: u128, text: &str) -> u128 {
+    const PRIME: u128 = (1 << 88) + 0x13b;
+    let mut bytes = text.as_bytes();
+    while let [byte, rest @ ..] = bytes {
+        state = (state ^ *byte as u128).wrapping_mul(PRIME);
+        bytes = rest;
+    }
+    state
 }

@@ -32,11 +32,12 @@ pub type Refs<'a, T, Which> = <<T as Record<Which>>::Parts as Parts>::Refs<'a>;
 pub struct Layout<T, Members: ?Sized = [Member]> {
     pub(super) name: &'static str,
     pub(super) notes: Notes,
-    pub read: fn(&mut Reader<'_>, &mut Option<T>) -> Result<(), Invalid>,
-    pub write: fn(&T, &mut Writer),
-    pub clone: fn(&T, &mut Option<T>),
-    pub are_equal: fn(&T, &T) -> bool,
-    pub debug: fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result,
+    pub(super) read: fn(&mut Reader<'_>, &mut Option<T>) -> Result<(), Invalid>,
+    pub(super) write: fn(&T, &mut Writer),
+    pub(super) clone: fn(&T, &mut Option<T>),
+    pub(super) are_equal: fn(&T, &T) -> bool,
+    pub(super) debug: fn(&T, &mut fmt::Formatter<'_>) -> fmt::Result,
+    pub(super) shape: fn() -> &'static Shape,
     pub members: Members,
 }
 
@@ -74,14 +75,6 @@ pub const fn literal_member(
 /// As much of a member of the type `F` as its check needs.
 pub const fn typed_member<F: Field>(_proof: &Proven<F>, field: &'static str) -> Member {
     Member { shape: F::Value::SHAPE, required: F::IS_REQUIRED, ..member(field, field, "") }
-}
-
-/// The shape of a struct, whose generic arguments have the shapes `arguments`.
-pub const fn record_shape<T: Wire + Record<Which>, Which: 'static>(
-    about: About,
-    arguments: &'static [&'static Shape],
-) -> Shape {
-    object_shape::<T, Which>(about, arguments, || const { &Shape::Object(&T::LAYOUT.members) })
 }
 
 /// `Declaration` is the same type for all uses of a generic object.

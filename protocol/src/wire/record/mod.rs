@@ -9,11 +9,9 @@ mod field;
 mod layout;
 mod operations;
 mod row;
-mod union;
+pub mod structs;
+pub mod unions;
 
 pub use field::{Hole, Literal, OnTheWire, Typed};
-pub use layout::{
-    Layout, Record, Refs, Values, literal_member, member, record_shape, typed_member,
-};
+pub use layout::{Layout, Record, Refs, Values, literal_member, member, typed_member};
 pub use operations::layout;
-pub use union::{Union, layout_of_variant, read_union, union_shape};

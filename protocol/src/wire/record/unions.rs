@@ -1,15 +1,19 @@
 //! Enums of records. The decoder looks ahead to choose the variant and then rewinds, so nothing is
 //! buffered.
 
+use std::fmt;
+
 use super::layout::{Layout, object_shape};
 use crate::wire::invalid::one_of;
 use crate::wire::json::members::choice;
 use crate::wire::named::About;
-use crate::wire::{Arm, Invalid, Member, Notes, Reader, Shape, Wire};
+use crate::wire::{Arm, Invalid, Member, Notes, Reader, Shape, Wire, Writer};
 
-/// The type of a `tagged!` or a `union!`.
-pub trait Union: Wire {
+/// The type of a `tagged!` or a `union!`. `Which` stands for its declaration, as it does for a struct.
+pub trait Union<Which>: Wire {
     const VARIANTS: &'static [&'static Layout<Self>];
+    /// [`arms`] of the variants.
+    const ARMS: &'static [Arm];
     /// Whether the first member of each variant is the tag. If not, their keys tell them apart.
     const IS_TAGGED: bool;
 
@@ -18,39 +22,49 @@ pub trait Union: Wire {
 }
 
 #[inline]
-pub fn layout_of_variant<T: Union>(value: &T) -> &'static Layout<T> {
-    T::VARIANTS[value.variant()]
+pub fn write<T: Union<Which>, Which>(value: &T, writer: &mut Writer) {
+    (T::VARIANTS[value.variant()].write)(value, writer);
 }
 
-/// The shape of a union of `COUNT` variants, whose generic arguments have the shapes `arguments`.
-pub const fn union_shape<T: Union, Declaration: 'static, const COUNT: usize>(
+#[inline]
+pub fn clone<T: Union<Which>, Which>(value: &T, slot: &mut Option<T>) {
+    (T::VARIANTS[value.variant()].clone)(value, slot);
+}
+
+#[inline]
+pub fn are_equal<T: Union<Which>, Which>(value: &T, other: &T) -> bool {
+    value.variant() == other.variant() && (T::VARIANTS[value.variant()].are_equal)(value, other)
+}
+
+#[inline]
+pub fn debug<T: Union<Which>, Which>(value: &T, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    (T::VARIANTS[value.variant()].debug)(value, f)
+}
+
+/// The shape of a union, whose generic arguments have the shapes `arguments`.
+pub const fn shape<T: Union<Which>, Which: 'static>(
     about: About,
     arguments: &'static [&'static Shape],
 ) -> Shape {
-    object_shape::<T, Declaration>(
-        about,
-        arguments,
-        || const { &Shape::Union(&arms::<T, COUNT>()) },
-    )
+    object_shape::<T, Which>(about, arguments, || const { &Shape::Union(T::ARMS) })
 }
 
-const fn arms<T: Union, const COUNT: usize>() -> [Arm; COUNT] {
+pub const fn arms<T, const COUNT: usize>(variants: &[&'static Layout<T>]) -> [Arm; COUNT] {
     let mut arms = [Arm { members: &[], notes: Notes::NONE }; COUNT];
     let mut index = 0;
     while index < COUNT {
-        let variant = T::VARIANTS[index];
-        arms[index] = Arm { members: &variant.members, notes: variant.notes };
+        arms[index] = Arm { members: &variants[index].members, notes: variants[index].notes };
         index += 1;
     }
     arms
 }
 
 #[inline]
-pub fn read_union<T: Union, const COUNT: usize>(
+pub fn read<T: Union<Which>, Which>(
     reader: &mut Reader<'_>,
     slot: &mut Option<T>,
 ) -> Result<(), Invalid> {
-    let arms = const { &arms::<T, COUNT>() };
+    let arms = T::ARMS;
     if !T::IS_TAGGED {
         return (T::VARIANTS[find_by_keys(reader, arms)?].read)(reader, slot);
     }
