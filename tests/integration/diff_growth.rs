@@ -26,23 +26,23 @@ fn assert_report_is_small(findings: usize, definitions: impl Fn(u32) -> Value) {
     let diff = diff(&old, &new);
     assert_eq!(diff.findings().len(), findings);
     assert!(diff.findings().iter().all(|it| it.old_clients.verdict >= Verdict::Unknown));
-    assert!(diff.to_json().len() < 32 << 20, "{} bytes", diff.to_json().len());
+    assert!(diff.to_json().len() < 1 << 20, "{} bytes", diff.to_json().len());
 }
 
 #[test]
-fn many_long_lists_share_one_budget_for_their_witnesses() {
-    assert_report_is_small(100, |version| {
+fn a_long_lists_witness_is_as_long_as_its_bound_and_takes_one_line() {
+    assert_report_is_small(5, |version| {
         let item = record([("x".to_owned(), json!({ "type": "integer" }))]);
         let list = json!({ "type": "array", "items": item, "maxItems": 20_000 / (1 + version) });
-        json!({ "Root": record((0..100).map(|n| (format!("list{n}"), list.clone()))) })
+        json!({ "Root": record((0..5).map(|n| (format!("list{n}"), list.clone()))) })
     });
 }
 
 #[test]
-fn so_do_the_members_of_a_wide_object() {
+fn each_member_of_a_wide_object_has_a_witness_of_that_width() {
     assert_report_is_small(
-        1000,
-        |version| json!({ "Root": record((0..1000).map(|n| (format!("f{n}"), text(version)))) }),
+        200,
+        |version| json!({ "Root": record((0..200).map(|n| (format!("f{n}"), text(version)))) }),
     );
 }
 

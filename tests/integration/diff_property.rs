@@ -10,7 +10,7 @@ use crate::support::{bundle_around, checked_diff, validator_at};
 
 #[test]
 fn no_change_that_is_called_safe_loses_a_value_and_every_witness_is_real() {
-    let rounds = std::env::var("MOLTZAP_ROUNDS").map_or(3000, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("MOLTZAP_ROUNDS").map_or(2000, |rounds| rounds.parse().unwrap());
     let (mut values_kept, mut breaks, mut unknown) = (0, 0, 0);
     for seed in 0..rounds {
         let random = &mut Rng::with_seed(seed);

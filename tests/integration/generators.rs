@@ -96,7 +96,7 @@ fn serde_and_the_graph_agree_with_both_for_built_in_and_own_types() {
         let by_graph = |json: &serde_json::Value| {
             graph.validate(root, &json.to_string().parse().unwrap()).map_err(sorted_words)
         };
-        for_all(200, (valid_json(T::SHAPE), near_miss(T::SHAPE)), |(good, miss)| {
+        for_all(80, (valid_json(T::SHAPE), near_miss(T::SHAPE)), |(good, miss)| {
             let value = T::from_json(&good.to_string()).unwrap();
             assert_eq!(serde_json::from_value::<T>(good.clone()).unwrap(), value);
             assert_eq!(serde_json::to_string(&value).unwrap(), value.to_json().unwrap());

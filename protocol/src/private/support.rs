@@ -80,10 +80,13 @@ pub fn are_equal_in_catalog<K: Catalog>(a: &K, b: &K) -> bool {
     a_method.name == b_method.name && a_params.equals(b_params)
 }
 
+type HandlerMethod<'a, M, H, C, F> =
+    fn(&'a H, Cx<'a, <M as Method>::Layer, C>, <M as Method>::Params) -> F;
+
 /// Starts the handler `method`. Its future is boxed here, so that no function holds those of all
 /// methods.
 pub fn start<'a, M: Call, H, C, F>(
-    method: fn(&'a H, Cx<'a, M::Layer, C>, M::Params) -> F,
+    method: HandlerMethod<'a, M, H, C, F>,
     handler: &'a H,
     connection: &'a C,
     params: M::Params,

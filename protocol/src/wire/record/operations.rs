@@ -103,7 +103,7 @@ impl<T: Record<Which>, Which, R: Row<Parts = T::Parts>, const WIDTH: usize>
     #[inline]
     fn write(record: &T, writer: &mut Writer) {
         Self::with_fields(record, |fields| {
-            writer.object(|object| R::write(Self::MEMBERS, fields, object))
+            writer.object(|object| R::write(Self::MEMBERS, fields, object));
         });
     }
 
