@@ -5,8 +5,8 @@ use std::error::Error;
 use moltzap_protocol::rpc::{EncodeError, InternalError, RpcError, Within};
 use moltzap_protocol::wire::Invalid;
 
-/// The code with which a call is refused, unhandled, because too many are running, too many bytes
-/// wait to be written, or the server is shutting down.
+/// The code with which a call is refused, unhandled, because its turn did not come in time or the
+/// server is shutting down.
 pub const OVERLOADED: i32 = RpcError::OVERLOADED;
 
 /// Why a call gave no result. `E` is its method's errors.
@@ -25,8 +25,8 @@ pub enum CallError<E = RpcError> {
     /// The connection is closed. If it closed during the call, the call may have run.
     #[error(transparent)]
     Closed(#[from] Closed),
-    /// Too many calls or bytes are waiting, so it was not sent.
-    #[error("too many calls or bytes are waiting")]
+    /// Over a million calls are waiting, so it was not sent.
+    #[error("too many calls are waiting")]
     Overloaded,
     /// The request is past a limit, so it was not sent.
     #[error(transparent)]
@@ -51,9 +51,12 @@ impl<E> CallError<E> {
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum SendError {
-    /// The connection is closed, perhaps because this did not fit its queue.
+    /// The connection is closed.
     #[error(transparent)]
     Closed(#[from] Closed),
+    /// The peer has not yet read the earlier ones. The connection stays open, and `ready` waits for room.
+    #[error("too many notifications wait to be written; await `ready` before sending more")]
+    Full,
     /// It is past a limit.
     #[error(transparent)]
     Encode(#[from] EncodeError),
@@ -86,24 +89,61 @@ impl<E> From<CallError<E>> for RpcError {
 #[error("the connection is closed ({code}): {}", .reason.escape_debug())]
 #[non_exhaustive]
 pub struct Closed {
-    /// The WebSocket close code. It is 1006 if the connection was lost without one.
+    /// The WebSocket close code. It is 1005 for a close with no code, and 1006 if the connection was lost.
     pub code: u16,
     /// The cause, for people.
     pub reason: String,
 }
 
 impl Closed {
-    pub(crate) const NORMAL: u16 = 1000;
-    pub(crate) const GOING_AWAY: u16 = 1001;
-    pub(crate) const PROTOCOL: u16 = 1002;
-    pub(crate) const LOST: u16 = 1006;
-    pub(crate) const NOT_UTF8: u16 = 1007;
-    pub(crate) const POLICY: u16 = 1008;
-    pub(crate) const TOO_BIG: u16 = 1009;
-    pub(crate) const TRY_LATER: u16 = 1013;
+    /// One side had finished.
+    pub const NORMAL: u16 = 1000;
+    /// The server is shutting down.
+    pub const GOING_AWAY: u16 = 1001;
+    /// The peer broke the rules of the transport.
+    pub const PROTOCOL: u16 = 1002;
+    /// The peer closed without saying why.
+    pub const NO_CODE: u16 = 1005;
+    /// The connection was lost. Nothing more is written to it.
+    pub const LOST: u16 = 1006;
+    /// A text message was not UTF-8.
+    pub const NOT_UTF8: u16 = 1007;
+    /// The peer did not log in, or did not read.
+    pub const POLICY: u16 = 1008;
+    /// A frame was too large.
+    pub const TOO_BIG: u16 = 1009;
+    /// The server failed.
+    pub const INTERNAL: u16 = 1011;
+    /// The server has too many connections.
+    pub const TRY_LATER: u16 = 1013;
 
-    pub(crate) fn new(code: u16, reason: impl Into<String>) -> Self {
+    /// A cause, for a transport of your own to report.
+    pub fn new(code: u16, reason: impl Into<String>) -> Self {
         Self { code, reason: reason.into() }
+    }
+
+    pub(crate) fn stalled() -> Self {
+        Self::new(Self::POLICY, "the peer does not read")
+    }
+
+    pub(crate) fn stopped() -> Self {
+        Self::new(Self::LOST, "the connection's task has stopped")
+    }
+}
+
+impl From<std::io::Error> for Closed {
+    fn from(error: std::io::Error) -> Self {
+        Self::new(Self::LOST, error.to_string())
+    }
+}
+
+/// In a handler, `?` makes an internal error of a connection that has closed.
+#[diagnostic::do_not_recommend]
+impl<Set> Within<Set> for Closed {}
+
+impl From<Closed> for RpcError {
+    fn from(_: Closed) -> Self {
+        InternalError::new("A connection that the handler used has closed").into()
     }
 }
 
@@ -160,7 +200,7 @@ pub enum ConnectError {
     /// The login failed.
     #[error("cannot log in: {0}")]
     Login(LoginError),
-    /// An HTTP route refused.
+    /// The server refused a handshake, or a request to an HTTP route.
     #[error("the server answered {status}: {}", .body.escape_debug())]
     Refused {
         /// The HTTP status.

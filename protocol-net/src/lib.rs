@@ -31,45 +31,26 @@
 //!     let server = Server::new(Calculator);
 //!     let (client, _) = Client::<User>::builder().connect_in_memory(&server).await?;
 //!     assert_eq!(client.call::<maths::Double>(&maths::DoubleParams::new(21)).await?, 42);
+//!     client.close().await;
 //!     Ok(())
 //! }
 //! ```
 
 mod client;
-mod driver;
+mod engine;
 mod error;
-mod host;
-mod link;
+mod lock;
 #[cfg(feature = "moltzap")]
 pub mod moltzap;
-mod origin;
-mod peer;
-#[cfg(feature = "axum")]
-mod route;
+mod replies;
 mod server;
 mod settings;
-mod socket;
-mod stream;
+pub mod transport;
 
 pub use client::{Backoff, Client, ClientBuilder, Interruption, Notifications};
+pub use engine::{PendingCall, Responder};
 pub use error::{CallError, Closed, ConnectError, LoginError, OVERLOADED, SendError};
-pub use host::{Connection, Host, Incoming};
-pub use origin::{ForeignOrigin, InvalidOrigin, Origins};
-pub use peer::{Peer, PendingCall, Responder};
-pub use server::Server;
+pub use server::{Connection, ForeignOrigin, Host, Incoming, InvalidOrigin, Origins, Peer, Server};
 pub use settings::Settings;
 #[cfg(feature = "rustls")]
 pub use tokio_rustls::rustls;
-
-/// What our own test tools need. None of it is public API.
-#[doc(hidden)]
-pub mod __private {
-    pub use tokio_tungstenite::tungstenite::Message;
-
-    pub use crate::socket::{Dialer, Socket};
-}
-
-/// No lock here is held across code that can panic, so a poisoned one is still sound.
-fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

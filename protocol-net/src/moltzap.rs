@@ -10,6 +10,7 @@
 //! let agent = moltzap::register(url, &AgentsRegisterParams::new("alice".parse()?)).await?;
 //! let (client, notifications) = Client::<AgentClient>::builder().agent_key(agent.api_key).connect(url).await?;
 //! let page = client.call::<TaskList>(&TaskListParams::new()).await?;
+//! client.close().await;
 //! # Ok(()) }
 //! ```
 
@@ -21,7 +22,7 @@ use moltzap_protocol::layers::network::{Login, NetworkConnect};
 use moltzap_protocol::rpc::{Caller, Has, Protocol};
 use moltzap_protocol::wire::{RawJson, Wire};
 
-use crate::socket::Dialer;
+use crate::transport::Dialer;
 use crate::{ClientBuilder, ConnectError, LoginError, Settings};
 
 /// The HTTP route that registers an agent.
@@ -64,12 +65,10 @@ impl<K: Caller + Has<NetworkConnect>> ClientBuilder<K> {
     #[must_use]
     pub fn agent_key(self, key: AgentKey) -> Self {
         let version = <K::Protocol as Protocol>::VERSION;
-        let mut builder = self.on_connect(move |client| {
+        self.on_connect_first(move |client| {
             let login = Login::agent_key(key.clone(), version.into(), version.into());
             async move { Ok(client.call::<NetworkConnect>(&login).await.map(drop)?) }
-        });
-        builder.logins.rotate_right(1);
-        builder
+        })
     }
 }
 

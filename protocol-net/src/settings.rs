@@ -13,22 +13,35 @@ pub struct Settings {
     pub incoming: Limits,
     /// The same for a frame that is written. One past them is not sent.
     pub outgoing: Limits,
-    /// How many of the peer's calls are handled at once: 256. One more gets [`OVERLOADED`](crate::OVERLOADED).
+    /// How many of the peer's calls are handled at once: 256. More wait their turn.
     pub max_handlers: usize,
-    /// How many of our calls await a reply at once: 1,024. One more fails as overloaded.
+    /// How much memory the peer's waiting calls and notifications may take: 32 MiB. Past that we
+    /// stop reading, or refuse calls with [`OVERLOADED`](crate::OVERLOADED) if we await a reply ourselves.
+    pub max_waiting_bytes: usize,
+    /// How long a handler may take: 5 minutes. Its caller then gets an internal error. This does not
+    /// hold for a method that is `long_running`, nor after `cx.lift_deadline()`, nor while the
+    /// handler waits for a call of its own.
+    pub handler_timeout: Duration,
+    /// How many of our calls await a reply at once: 1,024. More wait their turn.
     pub max_calls: usize,
-    /// How long a call waits for its reply: 30 s.
+    /// How long a call of ours waits for its turn and its reply, and one of the peer's for its turn: 30 s.
     pub call_timeout: Duration,
-    /// How many bytes wait to be written: 64 MiB. Past that a call fails as overloaded, and a reply
-    /// or a notification closes the connection with 1008. Past half of it the peer's calls get
-    /// [`OVERLOADED`](crate::OVERLOADED).
+    /// How many bytes of calls, and how many of notifications, wait to be written: 64 MiB. Past that
+    /// a call waits, and a notification fails as [`Full`](crate::SendError::Full). While replies and
+    /// notifications take over half of it, no further handler is started.
     pub max_outgoing_bytes: usize,
-    /// How many bytes of notifications wait for a client to take them: 64 MiB. Past that they are
-    /// dropped, and the stream says how many.
+    /// How many bytes wait to be written by all connections of a server together: 1 GiB. Past that,
+    /// `max_outgoing_bytes` is 64 KiB for each. A message that goes to many peers counts once.
+    pub max_total_outgoing_bytes: usize,
+    /// How long a peer may take none of the bytes that wait for it: 30 s. It is then closed with 1008.
+    pub stall_timeout: Duration,
+    /// How much memory the notifications that a client has not yet taken may use: 64 MiB. Past that
+    /// they are dropped, and the stream says how many.
     pub max_notification_bytes: usize,
     /// How many connections a server has: 10,000. One more is closed with 1013.
     pub max_connections: usize,
-    /// How long a connection has for its handshake, and then to log in: 30 s.
+    /// How long a connection has for its handshake, and then to log in: 30 s. A client gives
+    /// each step of `on_connect` as long.
     pub login_timeout: Duration,
     /// A peer that is silent this long is pinged, and after as long again it is dead: 15 s.
     pub ping_interval: Duration,
@@ -42,9 +55,13 @@ impl Default for Settings {
             incoming: Limits::new(),
             outgoing: Limits::new(),
             max_handlers: 256,
+            max_waiting_bytes: 32 << 20,
+            handler_timeout: Duration::from_secs(300),
             max_calls: 1024,
             call_timeout: Duration::from_secs(30),
             max_outgoing_bytes: 64 << 20,
+            max_total_outgoing_bytes: 1 << 30,
+            stall_timeout: Duration::from_secs(30),
             max_notification_bytes: 64 << 20,
             max_connections: 10_000,
             login_timeout: Duration::from_secs(30),

@@ -7,6 +7,8 @@
 pub mod conform;
 pub mod generate;
 #[cfg(feature = "moltzap")]
+mod mask;
+#[cfg(feature = "moltzap")]
 pub mod server;
 #[cfg(feature = "moltzap")]
 pub mod world;

@@ -1,6 +1,6 @@
 //! `conform`: tests a server against the reference model.
 
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -80,15 +80,8 @@ impl Arguments {
                 .map(Correction::to_string),
         );
         let progress = |result: &CheckResult| {
-            if std::io::stderr().is_terminal() {
-                // The report says it all again.
-                let _ = writeln!(
-                    std::io::stderr(),
-                    "{:<8}{}",
-                    result.outcome.name(),
-                    result.check.name
-                );
-            }
+            let _the_report_says_it_again =
+                writeln!(std::io::stderr(), "{:<8}{}", result.outcome.name(), result.check.name);
         };
         block_on(async {
             let report = conform::run(&url, &options, progress).await.map_err(Stop::because)?;

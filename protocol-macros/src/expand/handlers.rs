@@ -89,7 +89,7 @@ fn serve_impl(
         let (variant, marker, function) = (&item.name, item.path(), function_name(&item.name));
         quote_spanned! {span=>
             Self::#variant(__params) => __rt::start::<#marker, __H, __C, _>(
-                <__H as handlers::#layer::#handler<__C>>::#function, __handler, __connection, __params,
+                <__H as handlers::#layer::#handler<__C>>::#function, __handler, __connection, __call, __params,
             ),
         }
     });
@@ -101,10 +101,10 @@ fn serve_impl(
             __C: ::core::marker::Sync,
             #(#base: __rt::Serve<__H, __C>,)*
         {
-            fn serve<'a>(self, __handler: &'a __H, __connection: &'a __C) -> __rt::Running<'a> {
+            fn serve<'a>(self, __handler: &'a __H, __connection: &'a __C, __call: &'a __rt::CallContext) -> __rt::Running<'a> {
                 match self {
                     #(#arms)*
-                    #(Self::Base(__base) => <#base as __rt::Serve<__H, __C>>::serve(__base, __handler, __connection),)*
+                    #(Self::Base(__base) => <#base as __rt::Serve<__H, __C>>::serve(__base, __handler, __connection, __call),)*
                 }
             }
         }

@@ -48,9 +48,13 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
             let idempotent = call
                 .idempotent
                 .then(|| quote_spanned!(span=> const IDEMPOTENT: __rt::bool = true;));
+            let long_running = call
+                .long_running
+                .then(|| quote_spanned!(span=> const LONG_RUNNING: __rt::bool = true;));
             let call_impl = quote_spanned! {span=>
                 impl __rt::Call for #name {
                     #idempotent
+                    #long_running
                     type Result = #result_type;
                     type Errors = #errors;
                 }

@@ -21,6 +21,7 @@ pub struct Call {
     pub result: Payload,
     pub errors: Vec<ListedError>,
     pub idempotent: bool,
+    pub long_running: bool,
 }
 
 /// A `params`, `result` or `data`.
@@ -42,6 +43,7 @@ impl Method {
             result: Payload::parse(keys.require("result = {}", report), &head, "Result", report),
             errors: keys.take("errors").map(|list| error::list(&list, report)).unwrap_or_default(),
             idempotent: keys.flag("idempotent", report),
+            long_running: keys.flag("long_running", report),
         });
         Some(Self { head, method, params, call })
     }

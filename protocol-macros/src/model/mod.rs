@@ -51,7 +51,17 @@ impl Head {
 /// The keys of a declaration, unless a `cfg` has switched it off.
 fn keys(kind: &str, input: TokenStream, report: &mut Report) -> Option<Keys> {
     let known: &[_] = match kind {
-        "rpc" => &["layer", "method", "params", "result", "caller", "errors", "idempotent", "name"],
+        "rpc" => &[
+            "layer",
+            "method",
+            "params",
+            "result",
+            "caller",
+            "errors",
+            "idempotent",
+            "long_running",
+            "name",
+        ],
         "notification" => &["layer", "method", "params", "caller", "name"],
         "entity" => &["layer", "name", "fields"],
         "tagged" => &["layer", "name", "tag", "variants"],

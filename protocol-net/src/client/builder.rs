@@ -3,72 +3,141 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
-use moltzap_protocol::rpc::{Caller, Protocol, RpcError, Serve};
+use moltzap_protocol::rpc::{
+    CallContext, Caller, ClientKind, Contract, RpcError, Running, Serve, Side,
+};
+use moltzap_protocol::schema::{Bundle, DynamicCall};
 use moltzap_protocol::wire::RawJson;
-use tokio_tungstenite::tungstenite::protocol::Role;
 
-use super::session::{self, Backoff};
-use super::{Client, Connected};
-use crate::socket::{self, Dialer};
-use crate::{ConnectError, Host, LoginError, Server, Settings};
+use super::backoff::Backoff;
+use super::end::{Answers, CallbackOf, RulesOf};
+use super::handle::Client;
+use super::session::{self, Connected, Options, Step};
+use crate::error::{ConnectError, LoginError};
+use crate::server::{Host, Server};
+use crate::settings::Settings;
+use crate::transport::{Dialer, Transport, WebSocket};
 
 /// How many bytes an in-memory connection holds in each direction.
 const PIPE_BYTES: usize = 1 << 16;
 
-pub(super) type Callbacks<K> = <<K as Caller>::Protocol as Protocol>::ServerCall;
-pub(super) type Handler<K> = Arc<
-    dyn Fn(Callbacks<K>, Client<K>) -> BoxFuture<'static, Result<RawJson, RpcError>> + Send + Sync,
->;
-type Login<K> = Box<dyn Fn(Client<K>) -> BoxFuture<'static, Result<(), LoginError>> + Send + Sync>;
-
 /// The options of a [`Client`].
-pub struct ClientBuilder<K: Caller> {
-    pub(super) settings: Settings,
-    pub(super) handler: Option<Handler<K>>,
-    pub(crate) logins: Vec<Login<K>>,
-    pub(super) backoff: Option<Backoff>,
+pub struct ClientBuilder<K: ClientKind> {
+    options: Options<K>,
     #[cfg(feature = "rustls")]
     tls: Option<Arc<crate::rustls::ClientConfig>>,
 }
 
+impl<K: Caller> Client<K> {
+    /// A client with settings, a login, handlers for callbacks, or reconnection.
+    pub fn builder() -> ClientBuilder<K> {
+        ClientBuilder::default()
+    }
+
+    /// Connects with the defaults.
+    pub async fn connect(url: &str) -> Result<Connected<K>, ConnectError> {
+        Self::builder().connect(url).await
+    }
+}
+
+impl Client<Bundle> {
+    /// A client of a protocol that is loaded at run time. Make its calls with [`Bundle::call`] and
+    /// [`Client::call_any`].
+    pub fn for_bundle(bundle: Bundle) -> ClientBuilder<Bundle> {
+        ClientBuilder::new(bundle)
+    }
+}
+
 impl<K: Caller> Default for ClientBuilder<K> {
     fn default() -> Self {
+        Self::new(())
+    }
+}
+
+impl ClientBuilder<Bundle> {
+    /// Answers the server's calls with `answer`. Without this they get "method not found".
+    #[must_use]
+    pub fn answer_with<F>(
+        mut self,
+        answer: impl Fn(DynamicCall) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<RawJson, RpcError>> + Send + 'static,
+    {
+        struct Function<A>(A);
+
+        impl<A, F> Answers<Bundle> for Function<A>
+        where
+            A: Fn(DynamicCall) -> F + Send + Sync,
+            F: Future<Output = Result<RawJson, RpcError>> + Send + 'static,
+        {
+            fn answer<'a>(
+                &'a self,
+                call: DynamicCall,
+                _: &'a Client<Bundle>,
+                _: &'a CallContext,
+            ) -> Running<'a> {
+                (self.0)(call).boxed()
+            }
+        }
+
+        self.options.handler = Some(Arc::new(Function(answer)));
+        self
+    }
+}
+
+struct Handlers<H>(H);
+
+impl<K: ClientKind, H: Send + Sync> Answers<K> for Handlers<H>
+where
+    CallbackOf<K>: Serve<H, Client<K>>,
+{
+    fn answer<'a>(
+        &'a self,
+        call: CallbackOf<K>,
+        client: &'a Client<K>,
+        context: &'a CallContext,
+    ) -> Running<'a> {
+        call.serve(&self.0, client, context)
+    }
+}
+
+impl<K: ClientKind> ClientBuilder<K> {
+    fn new(rules: RulesOf<K>) -> Self {
         Self {
-            settings: Settings::default(),
-            handler: None,
-            logins: Vec::new(),
-            backoff: None,
+            options: Options {
+                rules,
+                settings: Settings::default(),
+                handler: None,
+                steps: Vec::new(),
+                backoff: None,
+            },
             #[cfg(feature = "rustls")]
             tls: None,
         }
     }
-}
 
-impl<K: Caller> ClientBuilder<K> {
     /// Sets the limits.
     #[must_use]
-    pub fn settings(self, settings: Settings) -> Self {
-        Self { settings, ..self }
+    pub fn settings(mut self, settings: Settings) -> Self {
+        self.options.settings = settings;
+        self
     }
 
     /// Answers the server's calls with the handler traits that `handler` implements. Without one
     /// they get "method not found".
     #[must_use]
-    pub fn handler<H: Send + Sync + 'static>(self, handler: H) -> Self
+    pub fn handler<H: Send + Sync + 'static>(mut self, handler: H) -> Self
     where
-        Callbacks<K>: Serve<H, Client<K>>,
+        CallbackOf<K>: Serve<H, Client<K>>,
     {
-        let handler = Arc::new(handler);
-        let serve = move |call: Callbacks<K>, client| {
-            let handler = Arc::clone(&handler);
-            async move { call.serve(&*handler, &client).await }.boxed()
-        };
-        Self { handler: Some(Arc::new(serve)), ..self }
+        self.options.handler = Some(Arc::new(Handlers(handler)));
+        self
     }
 
     /// Adds a step that runs on each new connection before any other call, such as a login or a
-    /// subscription. The steps run in the order in which they were added.
+    /// subscription. The steps run in the order in which they were added. One that panics,
+    /// or takes longer than [`Settings::login_timeout`], fails the attempt.
     ///
     /// ```
     /// # #[cfg(feature = "moltzap")] {
@@ -87,15 +156,29 @@ impl<K: Caller> ClientBuilder<K> {
     where
         F: Future<Output = Result<(), LoginError>> + Send + 'static,
     {
-        self.logins.push(Box::new(move |client| step(client).boxed()));
+        self.options.steps.push(boxed(step));
+        self
+    }
+
+    /// As [`Self::on_connect`], for a step that runs before those that have been added so far.
+    #[must_use]
+    pub fn on_connect_first<F>(
+        mut self,
+        step: impl Fn(Client<K>) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<(), LoginError>> + Send + 'static,
+    {
+        self.options.steps.insert(0, boxed(step));
         self
     }
 
     /// Connects again whenever the connection is lost, until a [`LoginError`] says to give up. The
     /// first connection is not retried.
     #[must_use]
-    pub fn reconnect(self, backoff: Backoff) -> Self {
-        Self { backoff: Some(backoff), ..self }
+    pub fn reconnect(mut self, backoff: Backoff) -> Self {
+        self.options.backoff = Some(backoff);
+        self
     }
 
     /// Trusts what `config` says, in place of Mozilla's root certificates.
@@ -107,48 +190,56 @@ impl<K: Caller> ClientBuilder<K> {
 
     /// Connects to a `ws://` or `wss://` URL. This first attempt is made only once.
     pub async fn connect(self, url: &str) -> Result<Connected<K>, ConnectError> {
-        let (dialer, settings) = (Dialer::new(url)?, self.settings);
+        let (dialer, settings) = (Dialer::new(url)?, self.options.settings);
         #[cfg(feature = "rustls")]
         let dialer = dialer.trusting(self.tls.clone());
-        let dialer = Arc::new(dialer);
-        session::start(
-            self,
-            Box::new(move || {
-                let dialer = Arc::clone(&dialer);
-                async move { dialer.websocket(&settings).await }.boxed()
-            }),
-        )
+        self.connect_over(move || {
+            let dialer = dialer.clone();
+            async move { dialer.websocket(&settings).await }
+        })
         .await
     }
 
     /// Connects to a server in this process, with no socket. All else is as over a network.
-    pub async fn connect_in_memory<P: Protocol, H: Host<P>>(
+    pub async fn connect_in_memory<P: Contract, H: Host<P>>(
         self,
         server: &Server<P, H>,
     ) -> Result<Connected<K>, ConnectError> {
-        let (server, settings) = (server.clone(), self.settings);
-        session::start(
-            self,
-            Box::new(move || {
-                let (server, (near, far)) = (server.clone(), tokio::io::duplex(PIPE_BYTES));
-                let connect = async move {
-                    server.adopt(
-                        socket::without_handshake(far, Role::Server, &server.settings).await,
-                    );
-                    Ok(socket::without_handshake(near, Role::Client, &settings).await)
-                };
-                connect.boxed()
-            }),
-        )
+        let (server, limits) = (server.clone(), self.options.settings.incoming);
+        self.connect_over(move || {
+            let (near, far) = tokio::io::duplex(PIPE_BYTES);
+            server.serve(WebSocket::new(far, Side::Server, server.settings.incoming));
+            std::future::ready(Ok(WebSocket::new(near, Side::Client, limits)))
+        })
         .await
+    }
+
+    /// Connects over the transport that `dial` opens. A client that reconnects calls it each time.
+    pub async fn connect_over<T: Transport, F>(
+        self,
+        mut dial: impl FnMut() -> F + Send + 'static,
+    ) -> Result<Connected<K>, ConnectError>
+    where
+        F: Future<Output = Result<T, ConnectError>> + Send + 'static,
+    {
+        let erase =
+            |transport: Result<T, _>| transport.map(|it| Box::new(it) as Box<dyn Transport>);
+        session::start(self.options, Box::new(move || dial().map(erase).boxed())).await
     }
 }
 
-impl<K: Caller> std::fmt::Debug for ClientBuilder<K> {
+fn boxed<K: ClientKind, F>(step: impl Fn(Client<K>) -> F + Send + Sync + 'static) -> Step<K>
+where
+    F: Future<Output = Result<(), LoginError>> + Send + 'static,
+{
+    Box::new(move |client| step(client).boxed())
+}
+
+impl<K: ClientKind> std::fmt::Debug for ClientBuilder<K> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("ClientBuilder")
-            .field("settings", &self.settings)
-            .field("backoff", &self.backoff)
+            .field("settings", &self.options.settings)
+            .field("backoff", &self.options.backoff)
             .finish_non_exhaustive()
     }
 }

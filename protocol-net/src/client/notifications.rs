@@ -5,10 +5,10 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
-use moltzap_protocol::rpc::{MalformedFrame, Protocol};
+use moltzap_protocol::rpc::{Contract, MalformedFrame};
 
-use super::Owner;
-use crate::lock;
+use super::owner::Owner;
+use crate::lock::lock;
 
 /// What stands in the stream where notifications may be missing.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -25,11 +25,14 @@ pub enum Interruption {
     Malformed(MalformedFrame),
 }
 
-type Item<P> = Result<<P as Protocol>::Notification, Interruption>;
+/// An empty inbox keeps room for so many items.
+const KEPT_CAPACITY: usize = 16;
 
-pub(super) struct Inbox<P: Protocol>(Mutex<Queue<P>>);
+type Item<P> = Result<<P as Contract>::Notification, Interruption>;
 
-struct Queue<P: Protocol> {
+pub(super) struct Inbox<P: Contract>(Mutex<Queue<P>>);
+
+struct Queue<P: Contract> {
     /// Each with the room that it takes.
     items: VecDeque<(Item<P>, usize)>,
     room: usize,
@@ -39,7 +42,7 @@ struct Queue<P: Protocol> {
     has_ended: bool,
 }
 
-impl<P: Protocol> Queue<P> {
+impl<P: Contract> Queue<P> {
     /// Marks the gap before a connection's first item, however full the queue is.
     fn reach(&mut self, connection: u64) {
         if connection <= self.connection || self.has_ended {
@@ -54,7 +57,7 @@ impl<P: Protocol> Queue<P> {
     }
 }
 
-impl<P: Protocol> Inbox<P> {
+impl<P: Contract> Inbox<P> {
     pub(super) fn new(room: usize) -> Self {
         Self(Mutex::new(Queue {
             items: VecDeque::new(),
@@ -86,13 +89,6 @@ impl<P: Protocol> Inbox<P> {
         queue.reader.take().into_iter().for_each(Waker::wake);
     }
 
-    pub(super) fn push_malformed(&self, connection: u64, frame: MalformedFrame) {
-        let bytes = frame.path().len()
-            + frame.method().map_or(0, str::len)
-            + frame.id().and_then(|id| id.as_str()).map_or(0, str::len);
-        self.push(connection, Err(Interruption::Malformed(frame)), bytes);
-    }
-
     pub(super) fn end(&self) {
         let mut queue = lock(&self.0);
         queue.has_ended = true;
@@ -103,12 +99,12 @@ impl<P: Protocol> Inbox<P> {
 /// The server's notifications, in wire order. It is a `Stream`, and ends with the client.
 ///
 /// Drop it if they are of no interest, and none are kept.
-pub struct Notifications<P: Protocol> {
+pub struct Notifications<P: Contract> {
     inbox: Arc<Inbox<P>>,
     _owner: Arc<Owner>,
 }
 
-impl<P: Protocol> Notifications<P> {
+impl<P: Contract> Notifications<P> {
     pub(super) const fn new(inbox: Arc<Inbox<P>>, owner: Arc<Owner>) -> Self {
         Self { inbox, _owner: owner }
     }
@@ -119,7 +115,7 @@ impl<P: Protocol> Notifications<P> {
     }
 }
 
-impl<P: Protocol> futures_util::Stream for Notifications<P> {
+impl<P: Contract> futures_util::Stream for Notifications<P> {
     type Item = Result<P::Notification, Interruption>;
 
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
@@ -127,6 +123,9 @@ impl<P: Protocol> futures_util::Stream for Notifications<P> {
         match queue.items.pop_front() {
             Some((item, bytes)) => {
                 queue.room += bytes;
+                if queue.items.is_empty() {
+                    queue.items.shrink_to(KEPT_CAPACITY);
+                }
                 Poll::Ready(Some(item))
             }
             None if queue.has_ended => Poll::Ready(None),
@@ -138,14 +137,14 @@ impl<P: Protocol> futures_util::Stream for Notifications<P> {
     }
 }
 
-impl<P: Protocol> Drop for Notifications<P> {
+impl<P: Contract> Drop for Notifications<P> {
     fn drop(&mut self) {
         self.inbox.end();
         lock(&self.inbox.0).items = VecDeque::new();
     }
 }
 
-impl<P: Protocol> std::fmt::Debug for Notifications<P> {
+impl<P: Contract> std::fmt::Debug for Notifications<P> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Notifications").finish_non_exhaustive()
     }

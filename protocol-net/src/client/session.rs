@@ -1,237 +1,225 @@
-//! A client's connections, one after another.
+//! A client's connections, one after another, in one task.
 
+use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use moltzap_protocol::rpc::{Caller, Catalog, MalformedFrame, Protocol, Request, RpcError, Side};
-use tokio::sync::{Notify, watch};
-use tokio::task::JoinHandle;
-use tokio::time::Instant;
+use moltzap_protocol::rpc::{ClientKind, Contract};
+use tokio::sync::{oneshot, watch};
+use tokio::time::{Instant, sleep, timeout};
 use tracing::Instrument;
 
-use super::builder::{Callbacks, ClientBuilder, Handler};
+use super::backoff::Backoff;
+use super::end::{Answers, ClientEnd, RulesOf};
+use super::handle::{Client, Holder};
 use super::notifications::{Inbox, Notifications};
-use super::{Client, Connected, Owner, State};
-use crate::driver::{Endpoint, drive};
-use crate::socket::Socket;
-use crate::{Closed, ConnectError, LoginError, Peer, Responder};
+use super::owner::Owner;
+use crate::engine::{Driver, Link};
+use crate::error::{Closed, ConnectError, LoginError};
+use crate::settings::Settings;
+use crate::transport::Transport;
 
 /// A connection that ends sooner, as one to a full server does, counts as a failed attempt.
 const STEADY: Duration = Duration::from_secs(1);
 
-/// How long a client waits before each attempt to connect again. The wait doubles from `first`
-/// up to `longest`, and up to half of it is taken off at random.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Backoff {
-    /// The first wait: 100 ms.
-    pub first: Duration,
-    /// The longest wait: 10 s.
-    pub longest: Duration,
-    /// After so many failures in a row it gives up: by default, never. A connection that ends
-    /// within a second is a failure too.
-    pub attempts: u32,
+pub(super) type Dial =
+    Box<dyn FnMut() -> BoxFuture<'static, Result<Box<dyn Transport>, ConnectError>> + Send>;
+pub(super) type Step<K> =
+    Box<dyn Fn(Client<K>) -> BoxFuture<'static, Result<(), LoginError>> + Send + Sync>;
+
+/// A client, and the stream of what its server announces.
+pub(super) type Connected<K> = (Client<K>, Notifications<<K as ClientKind>::Contract>);
+
+pub(super) struct Options<K: ClientKind> {
+    pub(super) rules: RulesOf<K>,
+    pub(super) settings: Settings,
+    pub(super) handler: Option<Arc<dyn Answers<K>>>,
+    pub(super) steps: Vec<Step<K>>,
+    pub(super) backoff: Option<Backoff>,
 }
 
-impl Default for Backoff {
-    fn default() -> Self {
-        Self {
-            first: Duration::from_millis(100),
-            longest: Duration::from_secs(10),
-            attempts: u32::MAX,
-        }
-    }
-}
-
-impl Backoff {
-    fn wait(&self, attempt: u32) -> Duration {
-        self.first.saturating_mul(2_u32.saturating_pow(attempt)).min(self.longest) / 200
-            * fastrand::u32(100..=200)
-    }
-}
-
-type Dial = Box<dyn Fn() -> BoxFuture<'static, Result<Socket, ConnectError>> + Send + Sync>;
-
-struct Session<K: Caller> {
-    options: ClientBuilder<K>,
+struct Session<K: ClientKind> {
+    options: Options<K>,
     dial: Dial,
-    inbox: Arc<Inbox<K::Protocol>>,
-    stop: Arc<Notify>,
+    link: Link,
+    inbox: Arc<Inbox<K::Contract>>,
     opened: u64,
-    /// The attempts to connect since a connection last held.
-    attempts: u32,
+    /// Whoever waits for the first connection, until that is made or has failed.
+    first: Option<oneshot::Sender<Result<(), ConnectError>>>,
+    /// `Client::close` waits until every clone of this has been dropped.
+    unfinished: watch::Sender<()>,
 }
 
-/// One connection, which closes when this is dropped.
-struct Live<P: Protocol> {
-    peer: Peer<P>,
-    driver: JoinHandle<()>,
+/// How a connection that had logged in has ended.
+struct Ended {
+    cause: Closed,
+    was_steady: bool,
 }
 
-impl<P: Protocol> Drop for Live<P> {
-    fn drop(&mut self) {
-        self.peer.close("");
-    }
-}
-
-pub(super) async fn start<K: Caller>(
-    options: ClientBuilder<K>,
+pub(super) async fn start<K: ClientKind>(
+    options: Options<K>,
     dial: Dial,
 ) -> Result<Connected<K>, ConnectError> {
-    let (inbox, stop) =
-        (Arc::new(Inbox::new(options.settings.max_notification_bytes)), Arc::new(Notify::new()));
-    let mut session = Session {
+    let settings = options.settings;
+    let encoder = K::Contract::encoder(&options.rules, settings.outgoing);
+    let link = Link::for_session(settings, encoder, options.backoff.is_some());
+    let (inbox, owner) =
+        (Arc::new(Inbox::new(settings.max_notification_bytes)), Arc::new(Owner(link.clone())));
+    let ((first, connected), (unfinished, finished)) = (oneshot::channel(), watch::channel(()));
+    let session = Session {
         options,
         dial,
+        link: link.clone(),
         inbox: Arc::clone(&inbox),
-        stop: Arc::clone(&stop),
         opened: 0,
-        attempts: 0,
+        first: Some(first),
+        unfinished,
     };
-    let live = session.connect().await?;
-    let (state, receiver) = watch::channel(State::Live {
-        peer: live.peer.clone(),
-        is_renewed: session.options.backoff.is_some(),
-    });
-    let owner = Arc::new(Owner(Arc::clone(&stop)));
-    let client = Client {
-        state: receiver,
-        timeout: session.options.settings.call_timeout,
-        stop,
-        owner: Some(Arc::clone(&owner)),
-    };
-    tokio::spawn(session.supervise(live, state));
+    tokio::spawn(session.run());
+
+    connected.await.map_err(|_| std::io::Error::other(Closed::stopped()))??;
+    let client = Client::new(link, Holder::User { owner: Arc::clone(&owner), finished });
     Ok((client, Notifications::new(inbox, owner)))
 }
 
-impl<K: Caller> Session<K> {
-    /// Connects and logs in.
-    async fn connect(&mut self) -> Result<Live<K::Protocol>, ConnectError> {
-        let (socket, settings) = ((self.dial)().await?, self.options.settings);
-        self.opened += 1;
-        let peer = Peer::new(self.opened, Side::Client, settings);
-        // Logins and handlers speak on this connection only.
-        let (_, state) = watch::channel(State::Live { peer: peer.clone(), is_renewed: false });
-        let client = Client {
-            state,
-            timeout: settings.call_timeout,
-            stop: Arc::clone(&self.stop),
-            owner: None,
+impl<K: ClientKind> Session<K> {
+    async fn run(mut self) {
+        // The attempts to connect since a connection last held.
+        let mut attempts = 0;
+        let mut pause = Duration::ZERO;
+        let cause = loop {
+            let cause = match self.attempt(pause).await {
+                Ok(Ended { cause, was_steady }) => {
+                    attempts = if was_steady { 0 } else { attempts };
+                    cause
+                }
+                Err(error) => match (self.first.take(), error) {
+                    (Some(first), error) => return drop(first.send(Err(error))),
+                    (
+                        None,
+                        ConnectError::Login(
+                            refusal @ (LoginError::Refused(_) | LoginError::Fatal(_)),
+                        ),
+                    ) => {
+                        break Closed::new(
+                            Closed::POLICY,
+                            format!("cannot log in again: {refusal}"),
+                        );
+                    }
+                    (None, error) => Closed::new(Closed::LOST, error.to_string()),
+                },
+            };
+            match self.options.backoff {
+                Some(backoff)
+                    if attempts < backoff.attempts && self.link.close_cause().is_none() =>
+                {
+                    pause = backoff.wait(attempts);
+                }
+                _ => break cause,
+            }
+            attempts += 1;
+            tracing::debug!(attempts, "connecting again");
         };
+        self.link.close(cause);
+    }
+
+    /// Waits for `pause`, connects, logs in, and runs the connection until it closes.
+    async fn attempt(&mut self, pause: Duration) -> Result<Ended, ConnectError> {
+        let dial = &mut self.dial;
+        let dial = self.link.keeping_time(async move {
+            if !pause.is_zero() {
+                sleep(pause).await;
+            }
+            dial().await
+        });
+        let transport = tokio::select! {
+            transport = dial => transport?,
+            cause = self.link.closed() => return Ok(Ended { cause, was_steady: false }),
+        };
+        self.opened += 1;
+        let span = tracing::debug_span!("connection", id = self.opened);
+        self.converse(transport).instrument(span).await
+    }
+
+    async fn converse(&mut self, transport: Box<dyn Transport>) -> Result<Ended, ConnectError> {
+        let (began, link) = (Instant::now(), self.link.open_for_login());
+        let client = Client::new(link.clone(), Holder::Connection { session: self.link.clone() });
         let end = ClientEnd {
             number: self.opened,
+            rules: self.options.rules.clone(),
             client: client.clone(),
             handler: self.options.handler.clone(),
+            handler_timeout: self.options.settings.handler_timeout,
             inbox: Arc::clone(&self.inbox),
         };
-        let span = tracing::debug_span!("connection", id = self.opened);
-        let live = Live {
-            peer: peer.clone(),
-            driver: tokio::spawn(drive(socket, peer, end).instrument(span)),
+        let mut driver = pin!(Driver::new(transport, link.clone(), end).run());
+        let mut steps = Box::pin(log_in(&self.options, &client));
+        let (login, farewell) = tokio::select! {
+            biased;
+            login = &mut steps => (login, None),
+            farewell = &mut driver => {
+                // A refusal that came along with the close says more than the close does.
+                let closed = || Err(LoginError::Temporary(farewell.cause().clone().into()));
+                (steps.as_mut().now_or_never().unwrap_or_else(closed), Some(farewell))
+            }
         };
-        for login in &self.options.logins {
-            login(client.clone()).await.map_err(ConnectError::Login)?;
+        drop(steps);
+        let login = login.and_then(|()| {
+            link.close_cause().map_or(Ok(()), |cause| Err(LoginError::Temporary(cause.into())))
+        });
+        if login.is_ok() {
+            link.logged_in();
+            self.inbox.reach(self.opened);
+            self.first.take().map(|first| first.send(Ok(())));
+        } else {
+            link.close(Closed::new(Closed::NORMAL, ""));
         }
-        Ok(live)
+        let farewell = match farewell {
+            Some(farewell) => farewell,
+            None => driver.await,
+        };
+        let (cause, unfinished) = (farewell.cause().clone(), self.unfinished.clone());
+        tokio::spawn(farewell.finish(|| drop(unfinished)).in_current_span());
+        login.map_err(ConnectError::Login)?;
+        Ok(Ended { cause, was_steady: began.elapsed() >= STEADY })
     }
+}
 
-    async fn supervise(
-        mut self,
-        mut live: Live<K::Protocol>,
-        state: watch::Sender<State<K::Protocol>>,
-    ) {
-        let stop = Arc::clone(&self.stop);
-        let renew = async {
-            loop {
-                let (start, cause) = (Instant::now(), live.peer.closed().await);
-                if start.elapsed() >= STEADY {
-                    self.attempts = 0;
-                }
-                match Box::pin(self.reconnect(cause)).await {
-                    Ok(next) => live = next,
-                    Err(cause) => return cause,
-                }
-                state.send_replace(State::Live { peer: live.peer.clone(), is_renewed: true });
-                self.inbox.reach(self.opened);
-            }
-        };
-        let cause = tokio::select! {
-            cause = renew => cause,
-            () = stop.notified() => {
-                live.peer.close("");
-                let _panicked = (&mut live.driver).await;
-                live.peer.closed().await
-            }
-        };
-        state.send_replace(State::Ended(cause));
+/// However its task ends, no call and no reader of notifications is left waiting.
+impl<K: ClientKind> Drop for Session<K> {
+    fn drop(&mut self) {
+        self.link.wind_up(Closed::stopped());
         self.inbox.end();
     }
+}
 
-    async fn reconnect(&mut self, mut cause: Closed) -> Result<Live<K::Protocol>, Closed> {
-        let Some(backoff) = self.options.backoff else { return Err(cause) };
-        while self.attempts < backoff.attempts {
-            tokio::time::sleep(backoff.wait(self.attempts)).await;
-            self.attempts += 1;
-            match self.connect().await {
-                Ok(live) => return Ok(live),
-                Err(ConnectError::Login(
-                    refusal @ (LoginError::Refused(_) | LoginError::Fatal(_)),
-                )) => {
-                    return Err(Closed::new(
-                        Closed::POLICY,
-                        format!("cannot log in again: {refusal}"),
-                    ));
-                }
-                Err(error) => cause = Closed::new(Closed::LOST, error.to_string()),
+async fn log_in<K: ClientKind>(options: &Options<K>, client: &Client<K>) -> Result<(), LoginError> {
+    let limit = options.settings.login_timeout;
+    for (index, step) in options.steps.iter().enumerate() {
+        let failure = |what: &str| format!("step {} of `on_connect` {what}", index + 1).into();
+        match timeout(limit, AssertUnwindSafe(async { step(client.clone()).await }).catch_unwind())
+            .await
+        {
+            Ok(Ok(outcome)) => outcome?,
+            Ok(Err(panic)) => {
+                let message = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref::<&str>().copied());
+                return Err(LoginError::Fatal(failure(&format!(
+                    "panicked: {}",
+                    message.unwrap_or("no message")
+                ))));
             }
-            tracing::debug!(self.attempts, "cannot connect again");
+            Err(_) => {
+                return Err(LoginError::Temporary(failure(&format!(
+                    "did not end within {limit:?}"
+                ))));
+            }
         }
-        Err(cause)
     }
-}
-
-struct ClientEnd<K: Caller> {
-    number: u64,
-    client: Client<K>,
-    handler: Option<Handler<K>>,
-    inbox: Arc<Inbox<K::Protocol>>,
-}
-
-impl<K: Caller> Endpoint<K::Protocol> for ClientEnd<K> {
-    type Calls = Callbacks<K>;
-
-    fn call(
-        &self,
-        request: Request<Self::Calls>,
-        responder: Responder<K::Protocol>,
-    ) -> Option<BoxFuture<'static, ()>> {
-        let Some(handler) = &self.handler else {
-            let message = format!(
-                "Method not found: this client has no handler for {}",
-                request.call.method()
-            );
-            responder.send(Err(RpcError::new(RpcError::METHOD_NOT_FOUND, message)));
-            return None;
-        };
-        Some(
-            handler(request.call, self.client.clone())
-                .map(|outcome| responder.send(outcome))
-                .boxed(),
-        )
-    }
-
-    fn notification(
-        &self,
-        notification: <K::Protocol as Protocol>::Notification,
-        bytes: usize,
-    ) -> Option<BoxFuture<'static, ()>> {
-        self.inbox.push(self.number, Ok(notification), bytes);
-        None
-    }
-
-    fn malformed(&self, frame: MalformedFrame) {
-        self.inbox.push_malformed(self.number, frame);
-    }
+    Ok(())
 }

@@ -3,10 +3,10 @@
 use moltzap_protocol::catalog::Server;
 use moltzap_protocol::model::{ConnectionId, Correction};
 use moltzap_protocol::rpc::{Catalog, RpcError};
-use moltzap_protocol_net::__private::Message;
 use serde_json::{Value, json};
 
 use super::Departure;
+use super::line::Message;
 use super::script::Who;
 use super::session::Session;
 use crate::generate::source::{NearMiss, Source};
@@ -29,6 +29,8 @@ pub(super) enum Probe {
     IdSpellings,
     Oversize,
     Routes,
+    TiedRows,
+    TiedConversations,
     /// With this task master.
     SpentLease(Who),
 }
@@ -58,6 +60,7 @@ impl Probe {
             Self::EmptyParams => Some(Correction::EmptyParams),
             Self::Ambiguous => Some(Correction::StrictDecoding),
             Self::ErrorMessages => Some(Correction::ErrorMessages),
+            Self::TiedConversations => Some(Correction::ConversationPaging),
             Self::IdSpellings => Some(Correction::OneIdSpelling),
             _ => None,
         }
@@ -76,6 +79,8 @@ impl Probe {
             }
             Self::Oversize => return oversize(session).await,
             Self::Routes => return super::routes::run(session).await,
+            Self::TiedRows => return super::ties::rows(session).await,
+            Self::TiedConversations => return super::ties::conversations(session).await,
             Self::NearMisses => near_misses(session),
             Self::IdSpellings => {
                 let own = session.world.agents[0].agent_id.to_string();
@@ -95,7 +100,7 @@ impl Probe {
             session.story.push(format!(
                 "{} sends {}",
                 session.name(from),
-                String::from_utf8_lossy(&message.clone().into_data())
+                String::from_utf8_lossy(message.as_bytes())
             ));
             let must_have_message = !session.target.options.skips(Correction::ErrorMessages);
             let line = session.line(from).await?;
@@ -123,7 +128,7 @@ impl Probe {
         let (ping, not_json) =
             (request("network/ping", "{}"), Due::Anonymous(RpcError::PARSE_ERROR));
         let text = |frames: Vec<(String, Due)>| {
-            Vec::from_iter(frames.into_iter().map(|(text, due)| (Message::text(text), due)))
+            Vec::from_iter(frames.into_iter().map(|(text, due)| (Message::Text(text), due)))
         };
         match self {
             Self::Malformed => {
@@ -142,7 +147,7 @@ impl Probe {
                         INVALID,
                     ),
                 ]);
-                frames.push((Message::binary(&b"\xFF\xFE{"[..]), not_json));
+                frames.push((Message::Binary(b"\xFF\xFE{".to_vec()), not_json));
                 frames.extend(text(vec![("not JSON".into(), not_json); 101]));
                 frames
             }
@@ -152,7 +157,7 @@ impl Probe {
                     (shuffled.into(), Due::Success),
                     (request("agents/lookupByName", r#"{"names":["\ud83d"]}"#), Due::Success),
                 ]);
-                frames.push((Message::binary(ping), Due::Success));
+                frames.push((Message::Binary(ping.into()), Due::Success));
                 frames
             }
             Self::RequestErrors => text(vec![
@@ -291,7 +296,7 @@ async fn request_ids(session: &mut Session<'_>, from: ConnectionId) -> Result<()
         session.name(from)
     ));
     let line = session.line(from).await?;
-    line.send(r#"{"jsonrpc":"2.0","id":"stray","result":{}}"#).await?;
+    line.send(r#"{"jsonrpc":"2.0","id":"stray","result":{}}"#.to_owned()).await?;
     for id in &ids {
         line.request(id, "network/ping", &json!({})).await?;
     }

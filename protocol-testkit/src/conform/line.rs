@@ -1,23 +1,51 @@
 //! One connection to the server under test. Every frame that comes is checked against its schema.
 
 use std::collections::HashMap;
+use std::future::poll_fn;
+use std::task::{Poll, ready};
 use std::time::Duration;
 
-use futures_util::{SinkExt, StreamExt};
-use moltzap_protocol::rpc::{Catalog, Frame, MalformedFrame, MethodInfo};
+use moltzap_protocol::rpc::{Catalog, Frame, Limits, MalformedFrame, MethodInfo};
 use moltzap_protocol::{decode_client_inbound, decode_server_inbound};
-use moltzap_protocol_net::__private::{Dialer, Message, Socket};
-use moltzap_protocol_net::Settings;
+use moltzap_protocol_net::transport::{Dialer, Transport, WebSocket};
+use moltzap_protocol_net::{Closed, Settings};
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
-use super::Departure;
+use super::report::Departure;
 
 /// A server that sends more than this before one reply is flooding.
 const MOST_FRAMES: usize = 2000;
 
+/// No step of ours causes a larger frame, nor more bytes than this on one connection.
+const MOST_BYTES: usize = 8 << 20;
+
+/// What a check sends.
+#[derive(Clone)]
+pub(super) enum Message {
+    Text(String),
+    Binary(Vec<u8>),
+}
+
+impl Message {
+    pub(super) fn as_bytes(&self) -> &[u8] {
+        match self {
+            Self::Text(text) => text.as_bytes(),
+            Self::Binary(bytes) => bytes,
+        }
+    }
+}
+
+impl From<String> for Message {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
 pub(super) struct Line {
-    socket: Socket,
+    socket: WebSocket,
+    /// The bytes that have come since we last sent something.
+    received: usize,
     timeout: Duration,
     barriers: u64,
     pub(super) opened: Instant,
@@ -29,19 +57,39 @@ impl Line {
     pub(super) async fn open(dialer: &Dialer, timeout: Duration) -> Result<Self, Departure> {
         let mut settings = Settings::default();
         settings.login_timeout = timeout;
+        settings.incoming = Limits::new().with_max_bytes(MOST_BYTES);
         let socket = dialer
             .websocket(&settings)
             .await
             .map_err(|error| Departure::new("a WebSocket", error))?;
-        Ok(Self { socket, timeout, barriers: 0, opened: Instant::now(), asked: HashMap::new() })
+        Ok(Self {
+            socket,
+            received: 0,
+            timeout,
+            barriers: 0,
+            opened: Instant::now(),
+            asked: HashMap::new(),
+        })
     }
 
     pub(super) async fn send(&mut self, message: impl Into<Message>) -> Result<(), Departure> {
         let message = message.into();
-        if let Ok(Ok(Frame::Request(request))) = message.to_text().map(decode_client_inbound) {
+        if let Ok(Ok(Frame::Request(request))) =
+            str::from_utf8(message.as_bytes()).map(decode_client_inbound)
+        {
             self.asked.extend(request.id.as_str().map(|id| (id.to_owned(), request.call.info())));
         }
-        match tokio::time::timeout(self.timeout, self.socket.send(message)).await {
+        self.received = 0;
+        let write = async {
+            match message {
+                Message::Binary(bytes) => self.socket.write_binary(&bytes).await,
+                Message::Text(text) => {
+                    self.socket.send(text.into());
+                    poll_fn(|cx| self.socket.poll_flush(cx)).await
+                }
+            }
+        };
+        match tokio::time::timeout(self.timeout, write).await {
             Ok(sent) => sent.map_err(|error| Departure::new("an open connection", error)),
             Err(_) => Err(Departure::new("a server that reads", "one that does not")),
         }
@@ -76,28 +124,38 @@ impl Line {
     }
 
     async fn next_by(&mut self, deadline: Instant) -> Result<Option<Value>, Departure> {
-        while Instant::now() < deadline {
-            let Ok(message) = timeout_at(deadline, self.socket.next()).await else { break };
-            match message {
-                Some(Ok(Message::Text(text))) => return self.checked(&text).map(Some),
-                Some(Ok(Message::Binary(bytes))) => {
-                    let text = MalformedFrame::check_utf8(&bytes);
-                    return self
-                        .checked(text.map_err(|it| Departure::new("a valid frame", it))?)
-                        .map(Some);
-                }
-                Some(Ok(Message::Close(frame))) => {
-                    return Err(Departure::new(
-                        "an open connection",
-                        format!("a close with {}", frame.map_or(1005, |it| it.code.into())),
-                    ));
-                }
-                Some(Ok(_)) => {}
-                Some(Err(error)) => return Err(Departure::new("an open connection", error)),
-                None => return Err(Departure::new("an open connection", "its end")),
+        let receive = poll_fn(|cx| {
+            let received = self.socket.poll_receive(cx).map_ok(|it| it.as_bytes().to_vec());
+            if received.is_pending() {
+                // The server's pings need their pongs.
+                ready!(self.socket.poll_flush(cx))?;
+                return Poll::Pending;
             }
+            received
+        });
+        let bytes = match timeout_at(deadline, receive).await {
+            Ok(Ok(bytes)) if Instant::now() < deadline => bytes,
+            Ok(Err(closed)) if closed.code == Closed::LOST => {
+                return Err(Departure::new("an open connection", "its end"));
+            }
+            Ok(Err(Closed { code, reason, .. })) => {
+                return Err(Departure::new(
+                    "an open connection",
+                    format!("a close with {code} {reason}").trim_end(),
+                ));
+            }
+            Ok(Ok(_)) | Err(_) => return Ok(None),
+        };
+        self.received += bytes.len();
+        if self.received > MOST_BYTES {
+            return Err(Departure::new(
+                "only the frames that are due",
+                format!("over {} MiB of others", MOST_BYTES >> 20),
+            ));
         }
-        Ok(None)
+        let text =
+            MalformedFrame::check_utf8(&bytes).map_err(|it| Departure::new("a valid frame", it))?;
+        self.checked(text).map(Some)
     }
 
     /// The frames before the reply with this id, and that reply.
@@ -126,8 +184,9 @@ impl Line {
     }
 
     pub(super) async fn close(mut self) {
-        // The connection ends either way.
-        let _ = tokio::time::timeout(self.timeout, self.socket.close(None)).await;
+        let cause = Closed::new(Closed::NORMAL, "");
+        // Polling it once writes the close frame. The connection ends either way.
+        poll_fn(|cx| Poll::Ready(self.socket.poll_close(cx, &cause).is_ready())).await;
     }
 
     fn checked(&mut self, text: &str) -> Result<Value, Departure> {

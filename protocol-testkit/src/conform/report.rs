@@ -9,12 +9,24 @@ use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
 use super::Check;
-use crate::server::capture::masked;
+use crate::mask::masked;
 
 const SUITE: &str = "conform";
 
 /// A line of a story is cut after so many characters.
 const LONGEST_LINE: usize = 700;
+
+/// So many lines of what was expected, and of what came, are shown.
+const MOST_LINES: usize = 20;
+
+/// As much of `text` as can still be shown once its ids have been shortened.
+fn cut(text: &str) -> String {
+    let lines = text
+        .lines()
+        .take(MOST_LINES)
+        .map(|line| &line[..line.floor_char_boundary(16 * LONGEST_LINE)]);
+    Vec::from_iter(lines).join("\n")
+}
 
 /// The results of a run. `Display` gives the failures and a summary.
 #[derive(Debug, Clone)]
@@ -70,8 +82,8 @@ impl Departure {
         Self {
             steps: Vec::new(),
             place: String::new(),
-            expected: expected.to_string(),
-            got: got.to_string(),
+            expected: cut(&expected.to_string()),
+            got: cut(&got.to_string()),
         }
     }
 
@@ -107,7 +119,7 @@ impl Departure {
                 });
                 String::from_iter(shown.chain(line.chars().nth(LONGEST_LINE).map(|_| '…')))
             };
-            *text = Vec::from_iter(named.lines().take(20).map(line)).join("\n");
+            *text = Vec::from_iter(named.lines().take(MOST_LINES).map(line)).join("\n");
         }
         self
     }

@@ -3,8 +3,8 @@
 use moltzap_protocol::layers::identity::AgentsRegisterResult;
 use moltzap_protocol::rpc::Catalog;
 use moltzap_protocol::wire::Wire;
-use moltzap_protocol_net::__private::Dialer;
 use moltzap_protocol_net::moltzap::REGISTER_PATH;
+use moltzap_protocol_net::transport::Dialer;
 use serde_json::{Value, json};
 
 use super::line::Line;

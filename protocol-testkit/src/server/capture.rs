@@ -1,21 +1,50 @@
-//! Records frames as they pass.
+//! Records frames as they pass. A thread of its own masks and writes them, so that neither a large
+//! frame nor a slow file holds up a connection.
 
-use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::sync::{LazyLock, Mutex};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, mpsc};
+use std::time::Duration;
 
-use moltzap_protocol::catalog::Protocol as MoltZap;
-use moltzap_protocol::rpc::{Protocol, Side};
-use moltzap_protocol::wire::Shape;
-use regex_lite::{Captures, Regex};
-use serde_json::json;
+use moltzap_protocol::rpc::Side;
+use tokio::sync::oneshot;
 
-use super::{explained, lock};
+use super::shared::{explained, lock};
+use crate::mask::masked;
 
-/// After the first error nothing more is written.
-pub(super) struct Recorder(Mutex<Option<io::Result<File>>>);
+/// So many bytes may wait for the file. Past that the capture ends, rather than have a gap.
+const MOST_WAITING_BYTES: usize = 256 << 20;
+
+/// When the server stops, a file that takes nothing for this long is given up.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub(super) struct Recorder {
+    /// The end of the queue, and what the thread reports when it has emptied that.
+    open: Mutex<Option<(mpsc::Sender<Entry>, Written)>>,
+    backlog: Arc<Backlog>,
+}
+
+type Written = oneshot::Receiver<io::Result<()>>;
+
+#[derive(Default)]
+struct Backlog {
+    bytes: AtomicUsize,
+    has_overflowed: AtomicBool,
+}
+
+struct Entry {
+    connection: u64,
+    sender: Side,
+    frame: String,
+}
+
+impl Entry {
+    fn cost(frame: &str) -> usize {
+        frame.len() + size_of::<Self>()
+    }
+}
 
 impl Recorder {
     pub(super) fn create(path: &Path) -> io::Result<Self> {
@@ -29,80 +58,64 @@ impl Recorder {
             .truncate(true)
             .open(path)
             .map_err(explained(format!("cannot write {}", path.display())))?;
-        Ok(Self(Mutex::new(Some(Ok(file)))))
+        let ((queue, entries), (report, written)) = (mpsc::channel(), oneshot::channel());
+        let backlog = Arc::<Backlog>::default();
+        let shared = Arc::clone(&backlog);
+        std::thread::Builder::new()
+            .name("capture".into())
+            .spawn(move || report.send(write_all(file, &entries, &shared)))?;
+        Ok(Self { open: Mutex::new(Some((queue, written))), backlog })
     }
 
     pub(super) fn record(&self, connection: u64, sender: Side, frame: &str) {
-        let kind = format!("{sender}-inbound");
-        let line = json!({ "as": kind, "connection": connection, "text": masked(frame) });
-        let line = format!("{line}\n");
-        let mut output = lock(&self.0);
-        if let Some(Ok(file)) = &mut *output
-            && let Err(error) = file.write_all(line.as_bytes())
+        let Backlog { bytes, has_overflowed } = &*self.backlog;
+        if has_overflowed.load(Ordering::Relaxed)
+            || bytes.fetch_add(Entry::cost(frame), Ordering::Relaxed) > MOST_WAITING_BYTES
         {
-            *output = Some(Err(error));
+            return has_overflowed.store(true, Ordering::Relaxed);
+        }
+        let entry = Entry { connection, sender, frame: frame.to_owned() };
+        if let Some((queue, _)) = &*lock(&self.open) {
+            let _reported_by_finish = queue.send(entry);
         }
     }
 
-    pub(super) fn finish(&self) -> io::Result<()> {
-        lock(&self.0)
-            .take()
-            .transpose()
-            .map(drop)
-            .map_err(explained("the capture is incomplete".into()))
+    /// Waits for as long as the file keeps taking frames.
+    pub(super) async fn finish(&self) -> io::Result<()> {
+        let Some((queue, mut written)) = lock(&self.open).take() else { return Ok(()) };
+        drop(queue);
+        let waiting = || self.backlog.bytes.load(Ordering::Relaxed);
+        let outcome = loop {
+            let before = waiting();
+            match tokio::time::timeout(PATIENCE, &mut written).await {
+                Ok(_) if self.backlog.has_overflowed.load(Ordering::Relaxed) => {
+                    break Err(io::Error::other("its file did not keep up"));
+                }
+                Ok(outcome) => break outcome.unwrap_or_else(|lost| Err(io::Error::other(lost))),
+                Err(_) if waiting() == before => {
+                    break Err(io::Error::other("its file is not being read"));
+                }
+                Err(_) => {}
+            }
+        };
+        outcome.map_err(explained("the capture is incomplete".into()))
     }
 }
 
-/// `text` without the values of secret members, and without anything that is spelt like a key or a
-/// claim token. It works on text, since a malformed frame can hold a secret too.
-pub(crate) fn masked(text: &str) -> String {
-    static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-        let mut names = BTreeSet::new();
-        MoltZap::INFO
-            .methods()
-            .iter()
-            .flat_map(|it| it.result.into_iter().chain([it.params]))
-            .for_each(|it| secret_members(it, &mut names));
-        let names = Vec::from_iter(names).join("|");
-        [
-            &format!(r#"("(?:{names})"\s*:[\s\[]*")(?:[^"\\]|\\.)+"#),
-            // Params that were encoded twice.
-            &format!(r#"(\\"(?:{names})\\"\s*:[\s\[]*\\")[^"\\]+"#),
-            r"(moltzap_agent_|MZAP-)[0-9A-Fa-f_]+",
-        ]
-        .map(|it| Regex::new(it).expect("these patterns are valid"))
-    });
-    PATTERNS.iter().fold(plainly_spelt(text), |text, pattern| {
-        pattern.replace_all(&text, "${1}masked").into_owned()
-    })
-}
-
-/// `text` with each letter, digit, `_` and `-` that is an escape written out.
-fn plainly_spelt(text: &str) -> String {
-    static ESCAPE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"\\u00([0-9A-Fa-f]{2})|\\.").expect("this pattern is valid"));
-    let plain = |escape: &Captures<'_>| {
-        let byte = escape.get(1).and_then(|digits| u8::from_str_radix(digits.as_str(), 16).ok());
-        let byte = byte.filter(|it| it.is_ascii_alphanumeric() || b"_-".contains(it));
-        byte.map_or_else(|| escape[0].to_owned(), |byte| char::from(byte).to_string())
-    };
-    ESCAPE.replace_all(text, plain).into_owned()
-}
-
-fn secret_members(shape: &Shape, names: &mut BTreeSet<&'static str>) {
-    let members: Vec<_> = match *shape {
-        Shape::Named(named) => return secret_members(named.body(), names),
-        Shape::List { item: inner, .. }
-        | Shape::Map { value: inner, .. }
-        | Shape::Nullable(inner) => return secret_members(inner, names),
-        Shape::Object(members) => members.iter().collect(),
-        Shape::Union(arms) => arms.iter().flat_map(|arm| arm.members).collect(),
-        _ => return,
-    };
-    for member in members {
-        names.extend(
-            matches!(member.shape, Shape::Named(named) if named.is_secret()).then_some(member.name),
-        );
-        secret_members(member.shape, names);
+/// The file is flushed whenever no frame waits, so that it can be followed.
+fn write_all(file: File, entries: &mpsc::Receiver<Entry>, backlog: &Backlog) -> io::Result<()> {
+    let mut file = BufWriter::new(file);
+    while let Ok(first) = entries.recv() {
+        for Entry { connection, sender, frame } in std::iter::once(first).chain(entries.try_iter())
+        {
+            let text = serde_json::to_string(&masked(&frame))?;
+            let line = format!(
+                "{{\"as\":\"{sender}-inbound\",\"connection\":{connection},\"text\":{text}}}\n"
+            );
+            file.write_all(line.as_bytes())?;
+            backlog.bytes.fetch_sub(Entry::cost(&frame), Ordering::Relaxed);
+        }
+        file.flush()?;
     }
+    Ok(())
 }

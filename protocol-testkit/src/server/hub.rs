@@ -17,7 +17,7 @@ use moltzap_protocol_net::{
 use tokio::sync::Notify;
 
 use super::capture::Recorder;
-use super::lock;
+use super::shared::lock;
 
 type Conn = Connection<Protocol, ()>;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::rpc::{
-    AnyParams, Call, Catalog, Cx, ErrorInfo, Errors, Method, Reply, RpcError, Running,
+    AnyParams, Call, CallContext, Catalog, Cx, ErrorInfo, Errors, Method, Reply, RpcError, Running,
 };
 use crate::wire::{Invalid, Layer, LayerInfo, RawJson, Reader, Shape, Wire};
 
@@ -89,6 +89,7 @@ pub fn start<'a, M: Call, H, C, F>(
     method: HandlerMethod<'a, M, H, C, F>,
     handler: &'a H,
     connection: &'a C,
+    call: &'a CallContext,
     params: M::Params,
 ) -> Running<'a>
 where
@@ -97,7 +98,7 @@ where
     F: Future<Output = Reply<M>> + Send + 'a,
 {
     Box::pin(async move {
-        let reply = method(handler, Cx::new(connection), params).await;
+        let reply = method(handler, Cx::of_call(connection, call), params).await;
         reply.map(|result| RawJson::of(&result)).map_err(Errors::into_wire)
     })
 }

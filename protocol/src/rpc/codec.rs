@@ -4,35 +4,13 @@ use std::marker::PhantomData;
 
 use serde_json::Value;
 
-use super::decode::{Rules, decode};
+use super::contract::Catalogs;
+use super::decode::decode;
+use super::encode::{EncodeError, Encoder};
 use super::limits::Limits;
 use super::{Call, Catalog, ClientFrame, Frame, MalformedFrame, Notice, Protocol};
 use super::{RequestId, Response, RpcError, ServerFrame};
-use crate::wire::json::ObjectWriter;
 use crate::wire::{Invalid, RawJson, Reader, Wire, Writer};
-
-/// Why a frame was not encoded. A peer with the same limits would have refused it.
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum EncodeError {
-    /// It has more bytes than the limit.
-    #[error("the frame has {bytes} bytes, and the limit is {limit}")]
-    TooLarge {
-        /// Its size.
-        bytes: usize,
-        /// The limit.
-        limit: usize,
-    },
-    /// It has more levels than the limit.
-    #[error("the frame is nested deeper than the limit of {limit} levels")]
-    TooDeep {
-        /// The limit.
-        limit: usize,
-    },
-    /// Its id is a number, and the protocol takes only strings.
-    #[error("the id {0} is a number, and this protocol takes only strings as ids")]
-    NumericId(i64),
-}
 
 /// Decodes and encodes the frames of the protocol `P`.
 ///
@@ -57,9 +35,6 @@ pub struct Codec<P> {
     limits: Limits,
     protocol: PhantomData<fn() -> P>,
 }
-
-/// Most frames fit this, and it is small enough for the allocator's fastest path.
-const FIRST_BUFFER: usize = 1000;
 
 impl<P: Protocol> Codec<P> {
     /// A codec with the default limits.
@@ -102,7 +77,7 @@ impl<P: Protocol> Codec<P> {
         &self,
         text: &str,
     ) -> Result<Frame<C, P::Notification>, MalformedFrame> {
-        decode(text, Rules { limits: self.limits, protocol: P::INFO })
+        decode(text, self.limits, &Catalogs::<P, C>::new(), &mut 0)
     }
 
     /// Decodes a `result` without its frame, under the limits that it would have in one.
@@ -118,9 +93,11 @@ impl<P: Protocol> Codec<P> {
         frame: &Frame<C, N>,
     ) -> Result<String, EncodeError> {
         match frame {
-            Frame::Request(request) => self.encode_member(Some(&request.id), &request.call),
-            Frame::Notification(notification) => self.encode_member(None, notification),
-            Frame::Success(success) => self.response(Some(&success.id), Ok(&success.result)),
+            Frame::Request(request) => self.encoder().invocation(Some(&request.id), &request.call),
+            Frame::Notification(notification) => self.encoder().invocation(None, notification),
+            Frame::Success(success) => {
+                self.encoder().outcome(Some(&success.id), Ok(&success.result))
+            }
             Frame::Error(failure) => self.encode_error(Some(&failure.id), &failure.error),
         }
     }
@@ -131,7 +108,7 @@ impl<P: Protocol> Codec<P> {
         id: &RequestId,
         params: &M::Params,
     ) -> Result<String, EncodeError> {
-        self.call(Some(id), M::NAME, |writer| params.write(writer))
+        self.encoder().request::<M>(id, params)
     }
 
     /// Encodes a notification of the method `M`.
@@ -139,7 +116,7 @@ impl<P: Protocol> Codec<P> {
         &self,
         params: &M::Params,
     ) -> Result<String, EncodeError> {
-        self.call(None, M::NAME, |writer| params.write(writer))
+        self.encoder().notification::<M>(params)
     }
 
     /// Encodes the success of a call of the method `M`.
@@ -148,7 +125,7 @@ impl<P: Protocol> Codec<P> {
         id: &RequestId,
         result: &M::Result,
     ) -> Result<String, EncodeError> {
-        self.response(Some(id), Ok(result))
+        self.encoder().outcome(Some(id), Ok(result))
     }
 
     /// Encodes an error. With no id, it is written with `null` for one.
@@ -157,78 +134,16 @@ impl<P: Protocol> Codec<P> {
         id: Option<&RequestId>,
         error: &RpcError,
     ) -> Result<String, EncodeError> {
-        self.response::<bool>(id, Err(error))
+        self.encoder().outcome::<bool>(id, Err(error))
     }
 
     /// Encodes a response of either kind.
     pub fn encode_response(&self, response: &Response) -> Result<String, EncodeError> {
-        self.response(response.id.as_ref(), response.outcome.as_ref())
+        self.encoder().response(response)
     }
 
-    /// Encodes a catalog's value: as a request with that id, or with none as a notification.
-    #[doc(hidden)]
-    pub fn encode_member(
-        &self,
-        id: Option<&RequestId>,
-        member: &impl Catalog,
-    ) -> Result<String, EncodeError> {
-        let (method, params) = member.parts();
-        self.call(id, method.name, |writer| params.write_to(writer))
-    }
-
-    #[inline]
-    fn call(
-        &self,
-        id: Option<&RequestId>,
-        method: &str,
-        params: impl FnOnce(&mut Writer),
-    ) -> Result<String, EncodeError> {
-        self.frame(id, |frame| {
-            if let Some(id) = id {
-                id.write(frame.key(",\"id\":"));
-            }
-            frame.key(",\"method\":").plain_string(method);
-            params(frame.key(",\"params\":"));
-        })
-    }
-
-    fn response<T: Wire>(
-        &self,
-        id: Option<&RequestId>,
-        outcome: Result<&T, &RpcError>,
-    ) -> Result<String, EncodeError> {
-        self.frame(id, |frame| {
-            match id {
-                Some(id) => id.write(frame.key(",\"id\":")),
-                None => frame.key(",\"id\":").push("null"),
-            }
-            match outcome {
-                Ok(result) => result.write(frame.key(",\"result\":")),
-                Err(error) => error.write(frame.key(",\"error\":")),
-            }
-        })
-    }
-
-    #[inline(always)]
-    fn frame(
-        &self,
-        id: Option<&RequestId>,
-        members: impl FnOnce(&mut ObjectWriter<'_>),
-    ) -> Result<String, EncodeError> {
-        if let (false, Some(number)) = (P::INFO.numeric_ids, id.and_then(RequestId::as_number)) {
-            return Err(EncodeError::NumericId(number));
-        }
-        let (max_bytes, max_depth) = (self.limits.max_bytes(), self.limits.max_depth());
-        let mut writer = Writer::new(max_depth, FIRST_BUFFER);
-        writer.object(|frame| {
-            frame.key(",\"jsonrpc\":\"2.0\"");
-            members(frame);
-        });
-        let text = writer.finish().map_err(|_| EncodeError::TooDeep { limit: max_depth })?;
-        if text.len() > max_bytes {
-            return Err(EncodeError::TooLarge { bytes: text.len(), limit: max_bytes });
-        }
-        Ok(text)
+    const fn encoder(&self) -> Encoder {
+        Encoder::new(self.limits, P::INFO.numeric_ids)
     }
 }
 

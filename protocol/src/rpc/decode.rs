@@ -5,30 +5,57 @@
 
 use std::borrow::Cow;
 
-use super::{Catalog, Failure, Frame, Limits, MalformedFrame, MalformedKind as Kind};
-use super::{ProtocolInfo, Request, RequestId, RpcError, Success};
+use super::{Failure, Frame, Limits, MalformedFrame, MalformedKind as Kind};
+use super::{Request, RequestId, RpcError, Success};
 use crate::wire::invalid::{Cause, quote};
 use crate::wire::json::Mark;
 use crate::wire::json::members::{Members, required};
 use crate::wire::{Invalid, RawJson, Reader, Wire};
 
-#[derive(Clone, Copy)]
-pub(super) struct Rules {
-    pub(super) limits: Limits,
-    pub(super) protocol: &'static ProtocolInfo,
+/// The methods that one side may be sent.
+pub(crate) trait Methods {
+    type Call;
+    type Notification;
+
+    /// Reads the params of the call `method`, unless there is no such call.
+    fn read_call(
+        &self,
+        method: &str,
+        reader: &mut Reader<'_>,
+    ) -> Option<Result<Self::Call, Invalid>>;
+
+    fn read_notification(
+        &self,
+        method: &str,
+        reader: &mut Reader<'_>,
+    ) -> Option<Result<Self::Notification, Invalid>>;
+
+    fn takes_numeric_ids(&self) -> bool;
+
+    /// Where the known calls, or else the notifications, are listed, if there are any.
+    fn listing(&self, of_calls: bool) -> Option<String>;
+
+    /// `fault`, which was found in untyped JSON at one of `paths`, without keys that may be secrets.
+    fn conceal_keys(&self, fault: Invalid, paths: &[&str]) -> Invalid;
 }
 
+type FrameOf<M> = Frame<<M as Methods>::Call, <M as Methods>::Notification>;
 type Fault = (Kind, Invalid);
 
-pub(super) fn decode<C: Catalog, N: Catalog>(
+/// `memory` is set to the bytes that the frame's lists, maps and boxes take.
+pub(crate) fn decode<M: Methods>(
     text: &str,
-    rules: Rules,
-) -> Result<Frame<C, N>, MalformedFrame> {
-    rules
-        .limits
+    limits: Limits,
+    methods: &M,
+    memory: &mut usize,
+) -> Result<FrameOf<M>, MalformedFrame> {
+    limits
         .check_size(text)
         .map_err(|fault| MalformedFrame::new(Kind::TooLarge, fault, None, None))?;
-    read_frame(text, rules, Pace::OnePass).or_else(|(_, first)| diagnose(text, rules, first))
+    let reader = &mut limits.reader(text);
+    let frame = read_frame(reader, methods, Pace::OnePass);
+    *memory = reader.memory();
+    frame.or_else(|(_, first)| diagnose(text, limits, methods, first))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -39,12 +66,13 @@ enum Pace {
 
 /// `first` is the fault at which the one pass stopped.
 #[cold]
-fn diagnose<C: Catalog, N: Catalog>(
+fn diagnose<M: Methods>(
     text: &str,
-    rules: Rules,
+    limits: Limits,
+    methods: &M,
     first: Invalid,
-) -> Result<Frame<C, N>, MalformedFrame> {
-    let syntax = rules.limits.reader(text).document(Reader::skip);
+) -> Result<FrameOf<M>, MalformedFrame> {
+    let syntax = limits.reader(text).document(Reader::skip);
     syntax
         // If the one pass met the same fault, it also knows the path.
         .map_err(|fault| if first.message() == fault.message() { first } else { fault })
@@ -52,10 +80,10 @@ fn diagnose<C: Catalog, N: Catalog>(
             Cause::Depth => (Kind::TooDeep, fault),
             _ => (Kind::NotJson, fault),
         })
-        .and_then(|()| read_frame(text, rules, Pace::EnvelopeFirst))
+        .and_then(|()| read_frame(&mut limits.reader(text), methods, Pace::EnvelopeFirst))
         .map_err(|(kind, fault)| {
-            let (id, method) = salvage(text, rules);
-            let fault = rules.protocol.conceal_keys(fault, &["/result", "/error/data"]);
+            let (id, method) = salvage(&mut limits.reader(text), methods.takes_numeric_ids());
+            let fault = methods.conceal_keys(fault, &["/result", "/error/data"]);
             MalformedFrame::new(kind, fault, id, method)
         })
 }
@@ -69,13 +97,12 @@ enum Params<C, N> {
 
 const KEYS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 
-fn read_frame<C: Catalog, N: Catalog>(
-    text: &str,
-    rules: Rules,
+fn read_frame<M: Methods>(
+    reader: &mut Reader<'_>,
+    methods: &M,
     pace: Pace,
-) -> Result<Frame<C, N>, Fault> {
+) -> Result<FrameOf<M>, Fault> {
     let envelope = |fault| (Kind::InvalidEnvelope, fault);
-    let reader = &mut rules.limits.reader(text);
     let (mut version, mut id, mut method) = (None, None, None::<Cow<'_, str>>);
     let (mut params, mut result, mut error) = (None, None, None);
 
@@ -87,7 +114,7 @@ fn read_frame<C: Catalog, N: Catalog>(
             }
             if members.at(reader, 1, "\"id\":") {
                 members.fill(reader, &mut id, "id", |it| {
-                    RequestId::read(it, rules.protocol.numeric_ids)
+                    RequestId::read(it, methods.takes_numeric_ids())
                 })?;
             }
             if members.at(reader, 2, "\"method\":") {
@@ -95,7 +122,7 @@ fn read_frame<C: Catalog, N: Catalog>(
             }
             if members.at(reader, 3, "\"params\":") {
                 let known = method.as_deref().filter(|_| pace == Pace::OnePass);
-                members.fill(reader, &mut params, "params", |it| params_now(it, known))?;
+                members.fill(reader, &mut params, "params", |it| params_now(it, methods, known))?;
             }
             if members.at(reader, 4, "\"result\":") {
                 members.fill(reader, &mut result, "result", RawJson::read)?;
@@ -121,25 +148,29 @@ fn read_frame<C: Catalog, N: Catalog>(
         (Some(id), Some(Params::Call(call))) => Ok(Frame::Request(Request { id, call })),
         (None, Some(Params::Notification(notification))) => Ok(Frame::Notification(notification)),
         (Some(id), params) => {
-            let call = params_later::<C, C, N>(reader, &method, params)?;
+            let call = params_later(reader, params, |it| methods.read_call(&method, it));
+            let call = call.unwrap_or_else(|| Err(unknown_method(methods, &method, true)))?;
             Ok(Frame::Request(Request { id, call }))
         }
-        (None, params) => params_later::<N, C, N>(reader, &method, params).map(Frame::Notification),
+        (None, params) => params_later(reader, params, |it| methods.read_notification(&method, it))
+            .unwrap_or_else(|| Err(unknown_method(methods, &method, false)))
+            .map(Frame::Notification),
     }
 }
 
 /// Reads the params if the method is known by now, and otherwise notes where they are.
 #[inline(always)]
-fn params_now<C: Catalog, N: Catalog>(
+fn params_now<M: Methods>(
     reader: &mut Reader<'_>,
+    methods: &M,
     method: Option<&str>,
-) -> Result<Params<C, N>, Invalid> {
+) -> Result<Params<M::Call, M::Notification>, Invalid> {
     if let (Some(method), Some(b'{')) = (method, reader.peek()) {
         // Names are unique across catalogs, so the id need not have been seen yet.
-        if let Some(call) = C::read(method, reader) {
+        if let Some(call) = methods.read_call(method, reader) {
             return call.map(Params::Call);
         }
-        if let Some(notification) = N::read(method, reader) {
+        if let Some(notification) = methods.read_notification(method, reader) {
             return notification.map(Params::Notification);
         }
     }
@@ -148,42 +179,43 @@ fn params_now<C: Catalog, N: Catalog>(
 }
 
 /// Reads params that were skipped. Absent or null ones count as `{}`.
-fn params_later<K: Catalog, C: Catalog, N: Catalog>(
+fn params_later<T, C, N>(
     frame: &mut Reader<'_>,
-    method: &str,
     params: Option<Params<C, N>>,
-) -> Result<K, Fault> {
-    let mut empty = Reader::new("{}", 1);
-    let read = match params {
-        Some(Params::Skipped(start)) => {
-            frame.rewind(start);
-            if frame.null() { K::read(method, &mut empty) } else { K::read(method, frame) }
-        }
-        _ => K::read(method, &mut empty),
-    };
-    match read {
-        Some(read) => read.map_err(|fault| (Kind::InvalidParams, fault.under("params"))),
-        None => Err(unknown_method::<K, C, N>(method)),
-    }
+    read: impl FnOnce(&mut Reader<'_>) -> Option<Result<T, Invalid>>,
+) -> Option<Result<T, Fault>> {
+    let is_given = matches!(params, Some(Params::Skipped(start)) if {
+        frame.rewind(start);
+        !frame.null()
+    });
+    let read = if is_given { read(frame) } else { read(&mut Reader::new("{}", 1)) };
+    Some(read?.map_err(|fault| (Kind::InvalidParams, fault.under("params"))))
 }
 
 #[cold]
-fn unknown_method<K: Catalog, C: Catalog, N: Catalog>(method: &str) -> Fault {
-    let (kind, expected, found) = if method.is_empty() {
-        (Kind::InvalidEnvelope, "a method's name".to_owned(), "an empty string".to_owned())
+fn unknown_method(methods: &impl Methods, method: &str, has_id: bool) -> Fault {
+    if method.is_empty() {
+        return (
+            Kind::InvalidEnvelope,
+            Invalid::new("a method's name", "an empty string").under("method"),
+        );
+    }
+    let nothing = &mut Reader::new("", 1);
+    let aside = if methods.read_call(method, nothing).is_some() {
+        ", which is a call and needs an id"
+    } else if methods.read_notification(method, nothing).is_some() {
+        ", which is a notification and takes no id"
     } else {
-        let aside = match (C::INFO.find(method), N::INFO.find(method)) {
-            (Some(_), _) => ", which is a call and needs an id",
-            (_, Some(_)) => ", which is a notification and takes no id",
-            _ => "",
-        };
-        let expected = match K::INFO.methods().is_empty() {
-            true => "no frame of this kind from this side".to_owned(),
-            false => format!("a name from the catalog `{}`", K::INFO.name()),
-        };
-        (Kind::UnknownMethod, expected, format!("{}{aside}", quote(method)))
+        ""
     };
-    (kind, Invalid::new(expected, found).under("method"))
+    let expected = match methods.listing(has_id) {
+        Some(listing) => format!("a name from {listing}"),
+        None => "no frame of this kind from this side".to_owned(),
+    };
+    (
+        Kind::UnknownMethod,
+        Invalid::new(expected, format!("{}{aside}", quote(method))).under("method"),
+    )
 }
 
 fn response<C, N>(
@@ -204,18 +236,18 @@ fn response<C, N>(
 }
 
 /// The id and the method of a bad frame, if each stands once before the text stops making sense.
-fn salvage(text: &str, rules: Rules) -> (Option<RequestId>, Option<String>) {
+fn salvage(frame: &mut Reader<'_>, takes_numeric_ids: bool) -> (Option<RequestId>, Option<String>) {
     fn once<T>(slot: &mut Option<Option<T>>, value: Result<T, Invalid>) {
         *slot = Some(value.ok().filter(|_| slot.is_none()));
     }
     let (mut id, mut method) = (None, None);
-    let _stopped = rules.limits.reader(text).document(|reader| {
+    let _stopped = frame.document(|reader| {
         let mut more = reader.open_object()?;
         while more {
             let key = reader.key()?;
             let value = reader.mark();
             match &*key {
-                "id" => once(&mut id, RequestId::read(reader, rules.protocol.numeric_ids)),
+                "id" => once(&mut id, RequestId::read(reader, takes_numeric_ids)),
                 "method" => once(&mut method, String::read(reader)),
                 _ => {}
             }

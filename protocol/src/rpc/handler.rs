@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Catalog, Never, RpcError};
 use crate::wire::{Layer, MayUse, RawJson};
@@ -10,14 +11,14 @@ use crate::wire::{Layer, MayUse, RawJson};
 /// `C` is the connection that handlers are given.
 pub trait Serve<H, C>: Catalog {
     /// Runs this call's handler.
-    fn serve<'a>(self, handler: &'a H, connection: &'a C) -> Running<'a>;
+    fn serve<'a>(self, handler: &'a H, connection: &'a C, call: &'a CallContext) -> Running<'a>;
 }
 
 /// A handler that has been started, and the reply that it will end in.
 pub type Running<'a> = Pin<Box<dyn Future<Output = Result<RawJson, RpcError>> + Send + 'a>>;
 
 impl<H, C> Serve<H, C> for Never {
-    fn serve<'a>(self, _: &'a H, _: &'a C) -> Running<'a> {
+    fn serve<'a>(self, _: &'a H, _: &'a C, _: &'a CallContext) -> Running<'a> {
         match self {}
     }
 }
@@ -25,7 +26,21 @@ impl<H, C> Serve<H, C> for Never {
 /// What a handler of the layer `L` is given. It dereferences to the connection.
 pub struct Cx<'a, L, C> {
     connection: &'a C,
+    call: &'a CallContext,
     layer: PhantomData<fn() -> L>,
+}
+
+/// What one call's handler shares with whatever runs it.
+#[derive(Debug, Default)]
+pub struct CallContext {
+    is_deadline_lifted: AtomicBool,
+}
+
+impl CallContext {
+    /// Whether the handler has called [`Cx::lift_deadline`].
+    pub fn is_deadline_lifted(&self) -> bool {
+        self.is_deadline_lifted.load(Ordering::Relaxed)
+    }
 }
 
 /// Something that handlers share and that belongs to a layer, such as a store.
@@ -47,7 +62,19 @@ pub trait Provides<S> {
 impl<'a, L, C> Cx<'a, L, C> {
     /// A context on `connection`, for calling a handler directly.
     pub const fn new(connection: &'a C) -> Self {
-        Self { connection, layer: PhantomData }
+        static UNWATCHED: CallContext = CallContext { is_deadline_lifted: AtomicBool::new(false) };
+        Self::of_call(connection, &UNWATCHED)
+    }
+
+    pub(crate) const fn of_call(connection: &'a C, call: &'a CallContext) -> Self {
+        Self { connection, call, layer: PhantomData }
+    }
+
+    /// Lets this call take any time. Otherwise its handler is stopped after some minutes, so that
+    /// handlers which hang cannot fill a connection for ever. The flag `long_running` of `rpc!` does
+    /// the same for every call of a method.
+    pub fn lift_deadline(&self) {
+        self.call.is_deadline_lifted.store(true, Ordering::Relaxed);
     }
 
     /// A service of this layer or of one that it may use. Any other does not compile.

@@ -1,6 +1,6 @@
 //! The limits of a frame.
 
-use crate::wire::{DEFAULT_DEPTH, DEFAULT_MEMORY, Invalid, MAX_DEPTH, Reader};
+use crate::wire::{DEFAULT_DEPTH, DEFAULT_MEMORY, Invalid, MAX_DEPTH, RawJson, Reader, Wire};
 
 /// How large and how deep a frame may be: 16 MiB and 128 levels, and 256 MiB once it is decoded,
 /// unless set otherwise.
@@ -40,6 +40,12 @@ impl Limits {
     /// The most bytes that a decoded frame may take, besides its strings.
     pub const fn max_memory(self) -> usize {
         self.max_memory
+    }
+
+    /// Gives `value` a type, within the limit of memory.
+    pub fn parse<T: Wire>(self, value: &RawJson) -> Result<T, Invalid> {
+        value.check_depth()?;
+        self.with_max_depth(MAX_DEPTH).reader(value.as_str()).document(T::read)
     }
 
     #[inline]

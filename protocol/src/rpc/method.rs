@@ -26,6 +26,8 @@ pub trait Method: Send + Sync + 'static {
 pub trait Call: Method {
     /// Whether repeating it changes nothing, so that it is safe to retry.
     const IDEMPOTENT: bool = false;
+    /// Whether its handler may take any time.
+    const LONG_RUNNING: bool = false;
     /// What a success carries.
     type Result: Wire;
     /// How it can fail.
@@ -92,6 +94,8 @@ pub struct MethodInfo {
     pub sender: Side,
     /// Whether it is safe to retry.
     pub idempotent: bool,
+    /// Whether its handler may take any time.
+    pub long_running: bool,
     /// The shape of its params.
     pub params: &'static Shape,
     /// The shape of its result. A notification has none.
@@ -113,6 +117,7 @@ impl MethodInfo {
             caller: "server",
             sender: Side::Server,
             idempotent: false,
+            long_running: false,
             params: M::Params::SHAPE,
             result: None,
             errors: &[],
@@ -126,6 +131,7 @@ impl MethodInfo {
     pub const fn call<M: Call>(marker: &'static str, notes: Notes) -> Self {
         Self {
             idempotent: M::IDEMPOTENT,
+            long_running: M::LONG_RUNNING,
             result: Some(M::Result::SHAPE),
             errors: M::Errors::DECLARED,
             check_result: |reader| M::Result::read(reader).map(drop),

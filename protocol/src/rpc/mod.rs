@@ -4,11 +4,14 @@
 
 mod catalog;
 mod codec;
-mod decode;
+mod contract;
+pub(crate) mod decode;
+mod encode;
 pub(crate) mod error;
 mod frame;
 mod handler;
 mod id;
+mod invocation;
 mod limits;
 mod malformed;
 mod method;
@@ -16,11 +19,14 @@ mod method;
 pub use catalog::{
     AnyParams, Caller, Catalog, CatalogInfo, Has, Never, Notifies, Protocol, ProtocolInfo,
 };
-pub use codec::{Codec, EncodeError};
+pub use codec::Codec;
+pub use contract::{ClientKind, Contract, Decoded};
+pub use encode::{EncodeError, Encoder};
 pub use error::{DeclaredError, ErrorInfo, Errors, InternalError, RpcError, Within};
 pub use frame::{ClientFrame, Failure, Frame, Request, Response, ServerFrame, Success};
-pub use handler::{Cx, Provides, Running, Serve, Service};
+pub use handler::{CallContext, Cx, Provides, Running, Serve, Service};
 pub use id::RequestId;
+pub use invocation::{Facts, Invocation};
 pub use limits::Limits;
 pub use malformed::{MalformedFrame, MalformedKind};
 pub use method::{Call, Method, MethodInfo, Notice, Reply, Side};

@@ -183,10 +183,12 @@ mod tests {
     fn a_call_reaches_its_handler_and_a_shared_error_set_converts() {
         let place = Clerk::OrderPlace(orders::OrderPlaceParams::new("NAIL".parse().unwrap()));
         assert_eq!(
-            crate::now(place.clone().serve(&Shop, &Shelf(1))).unwrap().as_str(),
+            crate::now(place.clone().serve(&Shop, &Shelf(1), &CallContext::default()))
+                .unwrap()
+                .as_str(),
             r#"{"n":1}"#
         );
-        let error = crate::now(place.serve(&Shop, &Shelf(0))).unwrap_err();
+        let error = crate::now(place.serve(&Shop, &Shelf(0), &CallContext::default())).unwrap_err();
         assert_eq!((error.code(), error.raw_data().unwrap().as_str()), (1, r#"{"sku":"NAIL"}"#));
     }
 }

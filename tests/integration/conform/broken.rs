@@ -37,6 +37,19 @@ fn has_open_callback(seen: &Seen, method: &str) -> bool {
     !with_method(seen.here, method).into_iter().all(is_answered)
 }
 
+/// Drops each row of a later page whose time is that of a row of an earlier one.
+fn skip_ties(reply: &mut Value, params: &Value, seen: &Seen, list: &str, time: &str) {
+    let pages = seen
+        .here
+        .iter()
+        .filter_map(|it| it.pointer(list)?.as_array())
+        .filter(|rows| rows.len() == 1);
+    let times = Vec::from_iter(pages.map(|rows| rows[0].pointer(time)));
+    rows(reply, list, |rows| {
+        rows.retain(|row| params.get("cursor").is_none() || !times.contains(&row.pointer(time)));
+    });
+}
+
 #[rustfmt::skip]
 pub const BROKEN: &[(&str, &str, Change)] = &[
     ("frames-malformed", "calls garbage an invalid request", Recode(-32700, -32600)),
@@ -52,6 +65,16 @@ pub const BROKEN: &[(&str, &str, Change)] = &[
     ("frames-error-messages", "leaves one message empty", Edit(|it, _| if it["error"]["code"] == -32005 { it["error"]["message"] = "".into() })),
     ("frames-oversize", "swallows a frame that is too large", Swallow(16 << 20)),
     ("frames-request-ids", "adds a member to a ping's result", Edit(|it, _| if it["id"] == "again" { it["result"]["up"] = true.into() })),
+    ("paging-ties", "has a cursor that holds only a time", Reply("task/list", |it, params, seen| skip_ties(it, params, seen, "/result/tasks", "/createdAt"))),
+    ("paging-conversation-ties", "has such a cursor for conversations", Reply("task/conversation/list", |it, params, seen| skip_ties(it, params, seen, "/result/items", "/conversation/createdAt"))),
+    ("presence-overlap", "says working again for a second lease", Follow(|it, seen| {
+        let presence = with_method(seen.here, "presence/changed").pop().filter(|it| it["params"]["status"] == "working");
+        let grants = seen.anywhere.iter().filter(|it| it["result"]["admission"]["decision"] == "grant").count();
+        presence.filter(|_| grants > 1 && it.get("result").is_some()).cloned()
+    })),
+    ("announced-once", "announces an archive again when the task closes", Follow(|it, seen| {
+        with_method(seen.here, "task/conversation/archived").pop().filter(|_| it["method"] == "task/closed").cloned()
+    })),
     ("id-spelling", "refuses an id that is a URN", Misread("urn:uuid:", "urn:")),
 
     ("version-range", "checks the key before the range", Read(|it, _| if it["params"]["agentKey"] == "wrong" { it["params"]["minProtocol"] = "1".into() })),

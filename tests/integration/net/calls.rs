@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use futures_util::future::join_all;
 use moltzap_protocol::rpc::RpcError;
-use moltzap_protocol_net::{CallError, Client, Interruption, OVERLOADED};
+use moltzap_protocol_net::{CallError, Client, Interruption};
 use serde_json::{Value, json};
 
 use super::lab::*;
@@ -25,11 +25,9 @@ async fn handlers_that_await_callbacks_cannot_deadlock_on_their_slots() {
     let (_server, url) = serve(|it| it.max_handlers = 2).await;
     let (client, _) = connect(&url).await;
     let ask = async |n| (n, client.call::<Ask>(&AskParams::new(n)).await);
-    let (answered, refused): (Vec<_>, Vec<_>) =
-        soon(join_all((1..=200).map(ask))).await.into_iter().partition(|(_, it)| it.is_ok());
-    assert!(answered.len() >= 2 && !refused.is_empty());
-    answered.into_iter().for_each(|(n, it)| assert_eq!(it, Ok(2 * u16::from(n))));
-    refused.into_iter().for_each(|(_, it)| assert_eq!(code(it), OVERLOADED));
+    for (n, doubled) in soon(join_all((1..=200).map(ask))).await {
+        assert_eq!(doubled, Ok(2 * u16::from(n)));
+    }
 }
 
 #[tokio::test]
@@ -117,7 +115,6 @@ async fn calls_that_are_dropped_or_time_out_leave_nothing_behind() {
     }
     assert_eq!(client.calls_in_flight(), 0);
 
-    server.host().sees(1000, "write").await;
     server.host().gate.add_permits(700);
     assert_works(&client).await;
     assert_works(&client).await;
@@ -213,37 +210,4 @@ async fn dropping_the_last_handle_closes_the_connection() {
     assert_works(&client).await;
     drop(client);
     server.host().sees(1, "closed 1000").await;
-}
-
-#[tokio::test]
-async fn a_shutdown_lets_running_calls_end_and_refuses_new_ones() {
-    let (server, url) = serve(|it| it.grace = Duration::from_secs(60)).await;
-    let (client, _) = connect(&url).await;
-    let (idle, _) = connect(&url).await;
-    assert_works(&idle).await;
-    let meanwhile = async {
-        assert_eq!(idle.closed().await.code, 1001);
-        assert_eq!(code(client.call::<Echo>(&EchoParams::new("".into())).await), OVERLOADED);
-        server.host().gate.add_permits(1);
-    };
-    let shutdown = server.host().sees(1, "write").then(|()| server.shutdown());
-    let params = WriteParams::new();
-    assert!(
-        soon(async { tokio::join!(client.call::<Write>(&params), shutdown, meanwhile) })
-            .await
-            .0
-            .is_ok()
-    );
-    assert_eq!((client.closed().await.code, server.connections()), (1001, 0));
-    assert!(Client::<User>::connect(&url).await.is_err());
-}
-
-#[tokio::test]
-async fn a_shutdown_does_not_wait_for_ever() {
-    let (server, url) = serve(|it| it.grace = Duration::from_millis(200)).await;
-    let (client, _) = connect(&url).await;
-    let (params, shutdown) =
-        (WriteParams::new(), server.host().sees(1, "write").then(|()| server.shutdown()));
-    let (call, ()) = soon(async { tokio::join!(client.call::<Write>(&params), shutdown) }).await;
-    assert!(matches!(call, Err(CallError::Closed(_))));
 }

@@ -29,6 +29,9 @@ mod api {
         rpc! { layer = lab, method = "write", params = {}, result = {} }
         rpc! { layer = lab, method = "read", idempotent, params = {}, result = {} }
         rpc! { layer = lab, method = "crash", params = { late: bool }, result = {} }
+        rpc! { layer = lab, method = "nap", params = { seconds: u16, lifts: bool }, result = {} }
+        rpc! { layer = lab, method = "hibernate", long_running, params = { seconds: u16 }, result = {} }
+        notification! { layer = lab, method = "bag", params = { any: JsonValue } }
         notification! { layer = lab, method = "tick", params = { n: u32, text: String } }
         notification! { layer = lab, method = "hint", caller = user, params = { text: String } }
     }
@@ -41,6 +44,9 @@ pub struct Lab {
     pub gate: Semaphore,
     pub needs_login: AtomicBool,
     pub refuses_login: AtomicBool,
+    pub fails_to_open: AtomicBool,
+    /// The start of each text that `echo` was given.
+    pub echoed: Mutex<Vec<String>>,
     pub peers: Mutex<Vec<Peer<Protocol>>>,
     log: watch::Sender<Vec<String>>,
 }
@@ -83,6 +89,7 @@ impl Host<Protocol> for Lab {
     fn open(&self, peer: &Peer<Protocol>) -> AtomicBool {
         self.peers.lock().unwrap().push(peer.clone());
         self.note("open");
+        assert!(!self.fails_to_open.load(Ordering::SeqCst));
         AtomicBool::new(!self.needs_login.load(Ordering::SeqCst))
     }
 
@@ -120,6 +127,7 @@ impl handlers::lab::UserHandler<Conn> for Lab {
     }
 
     async fn echo(&self, _: Context<'_>, params: EchoParams) -> Reply<Echo> {
+        self.echoed.lock().unwrap().push(params.text.chars().take(20).collect());
         Ok(params.text)
     }
 
@@ -148,6 +156,19 @@ impl handlers::lab::UserHandler<Conn> for Lab {
     async fn read(&self, cx: Context<'_>, _: ReadParams) -> Reply<Read> {
         self.wait("read", &cx).await;
         Ok(ReadResult::new())
+    }
+
+    async fn nap(&self, cx: Context<'_>, params: NapParams) -> Reply<Nap> {
+        if params.lifts {
+            cx.lift_deadline();
+        }
+        tokio::time::sleep(Duration::from_secs(params.seconds.into())).await;
+        Ok(NapResult::new())
+    }
+
+    async fn hibernate(&self, _: Context<'_>, params: HibernateParams) -> Reply<Hibernate> {
+        tokio::time::sleep(Duration::from_secs(params.seconds.into())).await;
+        Ok(HibernateResult::new())
     }
 
     async fn crash(&self, _: Context<'_>, params: CrashParams) -> Reply<Crash> {
@@ -181,6 +202,8 @@ pub fn server() -> Server<Protocol, Lab> {
         gate: Semaphore::new(0),
         needs_login: false.into(),
         refuses_login: false.into(),
+        fails_to_open: false.into(),
+        echoed: Mutex::default(),
         peers: Mutex::default(),
         log: watch::Sender::default(),
     })

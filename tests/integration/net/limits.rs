@@ -3,11 +3,9 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use futures_util::{SinkExt, future::join_all};
 use moltzap_protocol::rpc::{EncodeError, Limits, RpcError};
-use moltzap_protocol_net::{CallError, ConnectError, Interruption, OVERLOADED, SendError};
+use moltzap_protocol_net::{CallError, ConnectError, Interruption};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio_tungstenite::tungstenite::Message;
 
 use super::calls::code;
 use super::lab::*;
@@ -16,63 +14,6 @@ use crate::support::{nested, request};
 
 const SMALL: Limits = Limits::new().with_max_bytes(1000).with_max_depth(8);
 const BRIEF: Duration = Duration::from_millis(50);
-
-#[tokio::test]
-async fn a_client_that_stops_reading_is_closed_with_a_reason_and_others_go_on() {
-    let (server, url) =
-        serve(|it| (it.max_outgoing_bytes, it.grace) = (1 << 20, Duration::MAX)).await;
-    let mut slow = Raw::connect(&url).await;
-    server.host().sees(1, "open").await;
-    let (other, _) = connect(&url).await;
-
-    let (peer, text) = (server.host().peer(0), "a".repeat(1 << 16));
-    let mut sent = 0;
-    let refusal = loop {
-        match peer.notify::<Tick>(&TickParams::new(sent, text.clone())) {
-            Ok(()) => sent += 1,
-            Err(refusal) => break refusal,
-        }
-        assert!(sent < 1000, "the queue and the sockets' buffers hold less than this");
-        assert_works(&other).await;
-    };
-    assert!(matches!(refusal, SendError::Closed(it) if it.code == 1008));
-
-    // What it does get has no gap, and ends in the reason.
-    for n in 0.. {
-        match slow.next().await {
-            Ok(tick) => assert_eq!(tick["params"]["n"], n),
-            Err(close) => {
-                assert_eq!(close, (1008, "too slow a reader".into()));
-                break;
-            }
-        }
-    }
-    assert_works(&other).await;
-}
-
-#[tokio::test]
-async fn a_peer_that_pings_and_does_not_read_is_closed() {
-    let (server, url) = serve(|it| it.max_outgoing_bytes = 1 << 16).await;
-    let mut raw = Raw::connect(&url).await;
-    for _ in 0..500_000 {
-        if server.host().times("closed 1008") > 0 {
-            return;
-        }
-        raw.0.feed(Message::Ping(vec![0; 125].into())).await.unwrap();
-    }
-    panic!("the sockets' buffers hold fewer pongs than this");
-}
-
-#[tokio::test]
-async fn a_burst_of_calls_with_large_results_is_partly_refused_and_closes_nothing() {
-    let (server, _) = serve(|it| it.max_outgoing_bytes = 1 << 20).await;
-    let (client, _) = client().connect_in_memory(&server).await.unwrap();
-    let params = GrowParams::new(200_000);
-    let ends = join_all((0..20).map(|_| client.call::<Grow>(&params))).await;
-    let refusals = Vec::from_iter(ends.into_iter().filter(Result::is_err).map(code));
-    assert!((1..20).contains(&refusals.len()) && refusals.iter().all(|it| *it == OVERLOADED));
-    assert_works(&client).await;
-}
 
 #[tokio::test]
 async fn a_peer_in_the_middle_of_a_slow_message_is_alive() {
@@ -125,18 +66,6 @@ async fn a_frame_that_is_too_large_is_not_sent_by_either_side() {
     assert!(matches!(request, Err(CallError::Encode(EncodeError::TooLarge { limit: 1000, .. }))));
     assert_eq!(code(client.call::<Grow>(&GrowParams::new(1000)).await), RpcError::INTERNAL_ERROR);
     assert_works(&client).await;
-}
-
-#[tokio::test]
-async fn a_call_past_the_limit_is_not_sent() {
-    let (server, url) = serve(|_| {}).await;
-    let (client, _) =
-        client().settings(settings(|it| it.max_calls = 2)).connect(&url).await.unwrap();
-    server.host().gate.add_permits(3);
-    let params = WriteParams::new();
-    let ends = join_all((0..3).map(|_| client.call::<Write>(&params))).await;
-    assert_eq!(ends, [Ok(WriteResult::new()), Ok(WriteResult::new()), Err(CallError::Overloaded)]);
-    assert_eq!(server.host().times("write"), 2);
 }
 
 #[tokio::test]
@@ -194,6 +123,8 @@ async fn a_quiet_peer_that_answers_pings_stays() {
 async fn no_setting_is_too_large() {
     let unlimited = |it: &mut moltzap_protocol_net::Settings| {
         [it.call_timeout, it.login_timeout, it.ping_interval, it.grace] = [Duration::MAX; 4];
+        [it.handler_timeout, it.stall_timeout] = [Duration::MAX; 2];
+        [it.max_waiting_bytes, it.max_total_outgoing_bytes] = [usize::MAX; 2];
         [it.max_calls, it.max_handlers, it.max_connections] = [usize::MAX; 3];
         [it.max_outgoing_bytes, it.max_notification_bytes] = [usize::MAX; 2];
         [it.incoming, it.outgoing] = [Limits::new().with_max_bytes(usize::MAX); 2];

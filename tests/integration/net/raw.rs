@@ -1,14 +1,17 @@
 //! A peer that says whatever a test gives it.
 
 use futures_util::{SinkExt, StreamExt};
+use moltzap_protocol::rpc::{Limits, Side};
+use moltzap_protocol_net::{Server, transport::WebSocket};
 use serde_json::Value;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream};
 use tokio::net::{TcpListener, TcpStream};
+use tokio_tungstenite::tungstenite::protocol::Role;
 use tokio_tungstenite::{WebSocketStream, tungstenite::Message};
 
-use super::lab::soon;
+use super::lab::{Lab, Protocol, soon};
 
-pub struct Raw(pub WebSocketStream<TcpStream>);
+pub struct Raw<S = TcpStream>(pub WebSocketStream<S>);
 
 pub async fn tcp(url: &str) -> TcpStream {
     TcpStream::connect(url.split('/').nth(2).unwrap()).await.unwrap()
@@ -30,7 +33,18 @@ impl Raw {
     pub async fn accept(listener: &TcpListener) -> Self {
         Self(tokio_tungstenite::accept_async(listener.accept().await.unwrap().0).await.unwrap())
     }
+}
 
+impl Raw<DuplexStream> {
+    /// A client with no socket, for tests that pause the clock. The pipe holds 64 KiB.
+    pub async fn in_memory(server: &Server<Protocol, Lab>) -> Self {
+        let (near, far) = tokio::io::duplex(64 << 10);
+        server.serve(WebSocket::new(far, Side::Server, Limits::new()));
+        Self(WebSocketStream::from_raw_socket(near, Role::Client, None).await)
+    }
+}
+
+impl<S: AsyncRead + AsyncWrite + Unpin> Raw<S> {
     pub async fn send(&mut self, text: impl ToString) {
         self.0.send(Message::text(text.to_string())).await.unwrap();
     }

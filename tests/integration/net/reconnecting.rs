@@ -127,3 +127,66 @@ async fn a_url_that_cannot_work_is_refused_at_once() {
         assert!(matches!(persistent(url, 1).await, Err(ConnectError::Url(_))), "{url}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn calls_during_a_reconnection_keep_their_order_and_their_timeouts() {
+    let server = server();
+    let mut backoff = Backoff::default();
+    backoff.first = Duration::from_secs(8);
+    let (client, _) = client().reconnect(backoff).connect_in_memory(&server).await.unwrap();
+    assert_works(&client).await;
+    server.host().peer(0).close("");
+    tokio::time::sleep(Duration::from_millis(10)).await;
+
+    let texts = Vec::from_iter((0..40).map(|n| n.to_string()));
+    let calls = Vec::from_iter(texts.iter().map(|text| {
+        let (client, params) = (client.clone(), EchoParams::new(text.clone()));
+        tokio::spawn(async move { client.call::<Echo>(&params).await })
+    }));
+    let (hasty, began) = (client.with_timeout(Duration::from_secs(1)), tokio::time::Instant::now());
+    assert_eq!(hasty.call::<Echo>(&EchoParams::new("late".into())).await, Err(CallError::Timeout));
+    assert_eq!(began.elapsed().as_secs(), 1);
+    assert!(
+        futures_util::future::join_all(calls).await.into_iter().all(|end| end.unwrap().is_ok())
+    );
+    assert_eq!(server.host().echoed.lock().unwrap()[1..], texts);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_step_that_panics_hangs_or_closes_the_client_fails_with_its_cause() {
+    for (fault, cause) in [
+        (0, "step 1 of `on_connect` panicked: no token"),
+        (1, "did not end within 30s"),
+        (2, "has closed the client"),
+    ] {
+        for failing_attempt in [0, 1] {
+            let (server, attempts) = (server(), std::sync::atomic::AtomicU8::new(0));
+            let step = move |client: Client<User>| {
+                let fails = attempts.fetch_add(1, Ordering::SeqCst) >= failing_attempt;
+                async move {
+                    match fault {
+                        _ if !fails => {}
+                        0 => panic!("no token"),
+                        1 => std::future::pending().await,
+                        _ => client.close().await,
+                    }
+                    Ok(())
+                }
+            };
+            let mut backoff = Backoff::default();
+            backoff.attempts = 1;
+            let message =
+                match client().on_connect(step).reconnect(backoff).connect_in_memory(&server).await
+                {
+                    Err(error) => error.to_string(),
+                    Ok((client, mut notifications)) => {
+                        server.host().sees(1, "open").await;
+                        server.host().peer(0).close("");
+                        assert_eq!(notifications.recv().await, None);
+                        client.closed().await.reason
+                    }
+                };
+            assert!(message.contains(cause), "{message}");
+        }
+    }
+}

@@ -52,6 +52,12 @@ impl<'a> Reader<'a> {
         Self { max_memory, ..self }
     }
 
+    /// The bytes that have been counted by [`Self::spend`].
+    #[inline]
+    pub(crate) const fn memory(&self) -> usize {
+        self.memory
+    }
+
     /// Counts `bytes` against the budget, before they are allocated. Two bytes of text can stand
     /// for a struct of any size, so the text's length does not bound them. Strings need no counting.
     #[inline]

@@ -58,7 +58,7 @@ impl<T: Wire> Field for Option<T> {
     }
 }
 
-/// Gives the proof that a type is a [`Field`], or else the one error that says that it is not.
+/// Gives the proof that a type is a `Field`, or else the one error that says that it is not.
 ///
 /// With a single impl the compiler would assume its `Proof`, and complain again wherever that is used.
 /// With two to choose from it tries them first, and knows nothing of the proof if both fail.

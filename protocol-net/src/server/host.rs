@@ -1,13 +1,16 @@
 //! What a server's application provides besides its handlers.
 
-use moltzap_protocol::rpc::{Catalog, MethodInfo, Protocol, Provides, RpcError, Side};
+use moltzap_protocol::rpc::{
+    Catalog, Contract, Invocation, MethodInfo, Protocol, Provides, RpcError, Side,
+};
 
-use crate::{Closed, Peer};
+use super::peer::Peer;
+use crate::error::Closed;
 
 /// The life of a server's connections. Implement it on the type that has the handler traits.
 ///
 /// None of these may block: they run in the connection's task.
-pub trait Host<P: Protocol>: Send + Sync + Sized + 'static {
+pub trait Host<P: Contract>: Send + Sync + Sized + 'static {
     /// What is kept for each connection. Calls run side by side, so what changes needs a lock.
     type State: Send + Sync + 'static;
 
@@ -42,7 +45,7 @@ pub trait Host<P: Protocol>: Send + Sync + Sized + 'static {
 
 /// What a client has sent, before it is authorized.
 #[derive(Debug)]
-pub enum Incoming<'a, P: Protocol> {
+pub enum Incoming<'a, P: Contract> {
     /// A call.
     Call(&'a P::ClientCall),
     /// A notification.
@@ -57,10 +60,15 @@ impl<P: Protocol> Incoming<'_, P> {
             Self::Notification(notification) => notification.info(),
         }
     }
+}
 
+impl<'a, P: Contract> Incoming<'a, P> {
     /// Its method's name.
-    pub fn method(&self) -> &'static str {
-        self.info().name
+    pub fn method(&self) -> &'a str {
+        match *self {
+            Self::Call(call) => call.facts().name,
+            Self::Notification(notification) => notification.facts().name,
+        }
     }
 }
 

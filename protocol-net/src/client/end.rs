@@ -1,0 +1,85 @@
+//! A client's end of one connection: answering callbacks, and passing notifications on.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use moltzap_protocol::rpc::{
+    CallContext, ClientKind, Contract, Decoded, Invocation, Limits, MalformedFrame, Request,
+    RpcError, Running,
+};
+
+use super::handle::Client;
+use super::notifications::{Inbox, Interruption};
+use crate::engine::{Endpoint, Responder, within_deadline};
+
+pub(super) type CallbackOf<K> = <<K as ClientKind>::Contract as Contract>::ServerCall;
+pub(super) type RulesOf<K> = <<K as ClientKind>::Contract as Contract>::Rules;
+type NotificationOf<K> = <<K as ClientKind>::Contract as Contract>::Notification;
+
+/// Whatever answers the server's calls.
+pub(super) trait Answers<K: ClientKind>: Send + Sync {
+    fn answer<'a>(
+        &'a self,
+        call: CallbackOf<K>,
+        client: &'a Client<K>,
+        context: &'a CallContext,
+    ) -> Running<'a>;
+}
+
+pub(super) struct ClientEnd<K: ClientKind> {
+    /// The number of the connection, by which the inbox finds the gaps.
+    pub(super) number: u64,
+    pub(super) rules: RulesOf<K>,
+    pub(super) client: Client<K>,
+    pub(super) handler: Option<Arc<dyn Answers<K>>>,
+    pub(super) handler_timeout: Duration,
+    pub(super) inbox: Arc<Inbox<K::Contract>>,
+}
+
+impl<K: ClientKind> Endpoint for ClientEnd<K> {
+    type Contract = K::Contract;
+    type Call = CallbackOf<K>;
+
+    const QUEUES_NOTIFICATIONS: bool = false;
+
+    fn decode(&self, limits: Limits, text: &str) -> Decoded<CallbackOf<K>, NotificationOf<K>> {
+        K::Contract::decode_from_server(&self.rules, limits, text)
+    }
+
+    fn call(
+        &mut self,
+        request: Request<Self::Call>,
+        responder: Responder<K::Contract>,
+    ) -> Option<BoxFuture<'static, ()>> {
+        let facts = request.call.facts();
+        let Some(handler) = self.handler.clone() else {
+            let message =
+                format!("Method not found: this client has no handler for {}", facts.name);
+            responder.send(Err(RpcError::new(RpcError::METHOD_NOT_FOUND, message)));
+            return None;
+        };
+        let timeout = if facts.is_long_running { Duration::MAX } else { self.handler_timeout };
+        let client = self.client.clone();
+        Some(Box::pin(async move {
+            let context = CallContext::default();
+            let answer = handler.answer(request.call, &client, &context);
+            responder.send(within_deadline(timeout, &context, answer).await);
+        }))
+    }
+
+    fn notification(
+        &mut self,
+        notification: NotificationOf<K>,
+        bytes: usize,
+    ) -> Option<BoxFuture<'static, ()>> {
+        self.inbox.push(self.number, Ok(notification), bytes);
+        None
+    }
+
+    fn malformed(&self, frame: MalformedFrame, bytes: usize) {
+        // It holds its id and its method, which are parts of the text, and a message of bounded size.
+        let bytes = bytes + frame.fault().expected().len() + frame.path().len();
+        self.inbox.push(self.number, Err(Interruption::Malformed(frame)), bytes);
+    }
+}

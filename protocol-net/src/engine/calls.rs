@@ -1,0 +1,147 @@
+//! The calls that we have made, from when they wait for room until they are answered.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Instant;
+
+use crate::transport::Outgoing;
+
+/// What a handle, and each call through it, belongs to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scope {
+    /// The connection with this number. Such calls go first, since logins are among them.
+    Connection(u64),
+    /// Whichever connection a client has, once that has logged in.
+    Session,
+}
+
+/// `W` is whatever waits for the reply.
+pub(super) struct Call<W> {
+    pub(super) waiter: W,
+    pub(super) frame: Outgoing,
+    pub(super) deadline: Option<Instant>,
+    pub(super) scope: Scope,
+    /// Whether it is sent again on the next connection, if this one is lost before the reply.
+    pub(super) is_repeatable: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Stage {
+    Waiting,
+    InOutbox,
+    Sent,
+}
+
+pub(super) struct Calls<W> {
+    by_number: BTreeMap<u64, (Stage, Call<W>)>,
+    deadlines: BTreeSet<(Instant, u64)>,
+    waiting: BTreeSet<(Scope, u64)>,
+    sent: usize,
+    bytes_in_outbox: usize,
+}
+
+impl<W> Calls<W> {
+    pub(super) const fn new() -> Self {
+        Self {
+            by_number: BTreeMap::new(),
+            deadlines: BTreeSet::new(),
+            waiting: BTreeSet::new(),
+            sent: 0,
+            bytes_in_outbox: 0,
+        }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.by_number.len()
+    }
+
+    pub(super) fn contains(&self, number: u64) -> bool {
+        self.by_number.contains_key(&number)
+    }
+
+    /// How many are in the outbox or have been sent.
+    pub(super) fn in_flight(&self) -> usize {
+        self.by_number.len() - self.waiting.len()
+    }
+
+    pub(super) const fn sent(&self) -> usize {
+        self.sent
+    }
+
+    pub(super) const fn bytes_in_outbox(&self) -> usize {
+        self.bytes_in_outbox
+    }
+
+    pub(super) fn add(&mut self, number: u64, call: Call<W>) {
+        self.deadlines.extend(call.deadline.map(|deadline| (deadline, number)));
+        self.waiting.insert((call.scope, number));
+        self.by_number.insert(number, (Stage::Waiting, call));
+    }
+
+    /// The scope of the call whose turn is next.
+    pub(super) fn next_waiting(&self) -> Option<Scope> {
+        self.waiting.first().map(|(scope, _)| *scope)
+    }
+
+    /// Gives that call its turn, and gives its number for the outbox.
+    pub(super) fn admit_next(&mut self) -> Option<u64> {
+        let (_, number) = self.waiting.pop_first()?;
+        let (stage, call) = self.by_number.get_mut(&number)?;
+        *stage = Stage::InOutbox;
+        self.bytes_in_outbox += call.frame.cost();
+        Some(number)
+    }
+
+    /// The frame of a call that has reached the front of the outbox, unless it has been given up.
+    pub(super) fn send(&mut self, number: u64) -> Option<Outgoing> {
+        let (stage, call) = self.by_number.get_mut(&number)?;
+        *stage = Stage::Sent;
+        self.sent += 1;
+        self.bytes_in_outbox -= call.frame.cost();
+        Some(if call.is_repeatable { call.frame.clone() } else { std::mem::take(&mut call.frame) })
+    }
+
+    /// Takes the waiter of a call that a reply has come for. No peer can answer what it has not been sent.
+    pub(super) fn answer(&mut self, number: u64) -> Option<W> {
+        self.by_number.get(&number).filter(|(stage, _)| *stage == Stage::Sent)?;
+        self.remove(number)
+    }
+
+    pub(super) fn remove(&mut self, number: u64) -> Option<W> {
+        let (stage, call) = self.by_number.remove(&number)?;
+        match stage {
+            Stage::Waiting => _ = self.waiting.remove(&(call.scope, number)),
+            Stage::InOutbox => self.bytes_in_outbox -= call.frame.cost(),
+            Stage::Sent => self.sent -= 1,
+        }
+        if let Some(deadline) = call.deadline {
+            self.deadlines.remove(&(deadline, number));
+        }
+        Some(call.waiter)
+    }
+
+    pub(super) fn next_deadline(&self) -> Option<Instant> {
+        self.deadlines.first().map(|(deadline, _)| *deadline)
+    }
+
+    pub(super) fn remove_overdue(&mut self, now: Instant) -> Vec<W> {
+        let next = || {
+            let (_, number) = *self.deadlines.first().filter(|(deadline, _)| *deadline <= now)?;
+            self.remove(number)
+        };
+        std::iter::from_fn(next).collect()
+    }
+
+    /// Removes the calls that end with their connection. The others wait again, in their order.
+    /// `survives` is given each call, and whether it has been sent.
+    pub(super) fn lose_connection(&mut self, survives: impl Fn(&Call<W>, bool) -> bool) -> Vec<W> {
+        let mut failed = Vec::new();
+        for (number, (stage, call)) in std::mem::replace(self, Self::new()).by_number {
+            if survives(&call, stage == Stage::Sent) {
+                self.add(number, call);
+            } else {
+                failed.push(call.waiter);
+            }
+        }
+        failed
+    }
+}

@@ -1,0 +1,238 @@
+//! What becomes of each frame that the peer sends.
+
+use std::panic::AssertUnwindSafe;
+use std::task::{Context, Poll};
+
+use futures_util::stream::FuturesUnordered;
+use futures_util::{FutureExt, StreamExt};
+use moltzap_protocol::rpc::{
+    Decoded, Frame, Invocation, MalformedFrame, MalformedKind, Request, RequestId, Response,
+    RpcError, Side,
+};
+use tokio::time::Instant;
+use tracing::{Instrument, Span};
+
+use super::endpoint::{Endpoint, Handler, NotificationOf};
+use super::intake::{Intake, Waiting, Work};
+use super::link::{Link, Waiter};
+use super::responder::{Place, Responder};
+use super::state::State;
+use crate::error::{CallError, OVERLOADED};
+use crate::lock::guarded;
+use crate::transport::Received;
+
+pub(super) struct Dispatcher<E: Endpoint> {
+    link: Link,
+    pub(super) endpoint: E,
+    intake: Intake<E::Call, NotificationOf<E>>,
+    /// Handlers run in the driver's task, which spares a wake-up for each call.
+    pub(super) handlers: FuturesUnordered<Handler>,
+}
+
+impl<E: Endpoint> Dispatcher<E> {
+    pub(super) fn new(link: Link, endpoint: E) -> Self {
+        let intake = Intake::new(link.settings().max_waiting_bytes);
+        Self { link, endpoint, intake, handlers: FuturesUnordered::new() }
+    }
+
+    /// Whether the peer must wait before we read more.
+    pub(super) fn must_pause(&self, state: &State<Waiter>) -> bool {
+        self.intake.is_full() || state.has_too_many_refusals()
+    }
+
+    /// While we await a reply we must read on, and so refuse calls to make room. The reply may lie
+    /// behind them, and it may be what the running handlers wait for.
+    fn must_refuse_a_call(&self, state: &State<Waiter>) -> Option<&'static str> {
+        match self.intake.has_calls() {
+            true if state.is_draining() => Some(SHUTTING_DOWN),
+            true if self.intake.is_full() && state.awaits_reply() => Some(TOO_MANY),
+            _ => None,
+        }
+    }
+
+    pub(super) fn has_work(&self, state: &State<Waiter>) -> bool {
+        self.intake.front().is_some_and(|next| state.can_start_handler(next.load()))
+            || self.must_refuse_a_call(state).is_some()
+    }
+
+    pub(super) fn next_deadline(&self) -> Option<std::time::Instant> {
+        self.intake.next_deadline()
+    }
+
+    pub(super) fn poll_handlers(&mut self, cx: &mut Context<'_>) {
+        while self.handlers.poll_next_unpin(cx) == Poll::Ready(Some(())) {}
+    }
+
+    pub(super) fn receive(&mut self, received: Received<'_>, now: Instant, cx: &mut Context<'_>) {
+        let sender = self.link.side().other();
+        let text = match received {
+            Received::Text(text) => text,
+            Received::Bytes(bytes) => match MalformedFrame::check_utf8(bytes) {
+                Ok(text) => text,
+                Err(malformed) => {
+                    guarded(|| self.endpoint.observe(sender, &with_broken_bytes_escaped(bytes)));
+                    return self.reject(malformed, 0);
+                }
+            },
+        };
+        guarded(|| self.endpoint.observe(sender, text));
+        let Decoded { frame, bytes, .. } =
+            self.endpoint.decode(self.link.settings().incoming, text);
+        match frame {
+            Ok(Frame::Request(request)) => {
+                self.admit(Waiting { work: Work::Call(request), bytes }, now, cx);
+            }
+            Ok(Frame::Notification(notification)) if E::QUEUES_NOTIFICATIONS => {
+                self.admit(Waiting { work: Work::Notification(notification), bytes }, now, cx);
+            }
+            Ok(Frame::Notification(notification)) => _ = self.announce(notification, bytes),
+            Ok(Frame::Success(success)) => self.link.answer(&success.id, Ok(success.result)),
+            Ok(Frame::Error(failure)) => {
+                self.link.answer(&failure.id, Err(CallError::Failed(failure.error)));
+            }
+            Err(malformed) => self.reject(malformed, text.len()),
+        }
+    }
+
+    fn reject(&self, malformed: MalformedFrame, bytes: usize) {
+        tracing::debug!(kind = %malformed.kind(), "a malformed frame");
+        let is_response =
+            malformed.method().is_none() && malformed.kind() != MalformedKind::NotJson;
+        if let Some(id) = malformed.id().filter(|_| is_response) {
+            self.link.answer(id, Err(CallError::InvalidReply(malformed.fault().clone())));
+        }
+        self.refuse(malformed.reply());
+        self.endpoint.malformed(malformed, bytes);
+    }
+
+    /// A client answers only what has an id, or the two sides could trade errors for ever.
+    fn refuse(&self, response: Response) {
+        if self.link.side() == Side::Server || response.id.is_some() {
+            self.link.refuse(response);
+        }
+    }
+
+    fn refuse_as_overloaded(&self, id: RequestId, why: &str) {
+        self.refuse(Response { id: Some(id), outcome: Err(RpcError::new(OVERLOADED, why)) });
+    }
+
+    /// Starts `waiting` if its turn has come, and else queues it.
+    fn admit(
+        &mut self,
+        waiting: Waiting<E::Call, NotificationOf<E>>,
+        now: Instant,
+        cx: &mut Context<'_>,
+    ) {
+        let load = waiting.load();
+        let try_start =
+            |state: &mut State<Waiter>| !state.is_draining() && state.try_start_handler(load);
+        if self.intake.is_empty() && self.link.change(try_start) {
+            return self.start(waiting, cx);
+        }
+        let deadline = now.into_std().checked_add(self.link.settings().call_timeout);
+        self.intake.push(waiting, deadline.filter(|_| load.is_call));
+        self.start_waiting(1, cx);
+    }
+
+    /// Starts as much of the waiting work as there is room for, up to `most`.
+    pub(super) fn start_waiting(&mut self, most: usize, cx: &mut Context<'_>) {
+        while self.intake.has_calls()
+            && let Some(why) = self.link.inspect(|state| self.must_refuse_a_call(state))
+            && let Some(id) = self.intake.pop_newest_call()
+        {
+            self.refuse_as_overloaded(id, why);
+        }
+        for _ in 0..most {
+            let has_place = |next: &Waiting<_, _>| {
+                self.link.change(|state| state.try_start_handler(next.load()))
+            };
+            match self.intake.front().is_some_and(has_place).then(|| self.intake.pop()).flatten() {
+                Some(waiting) => self.start(waiting, cx),
+                None => return,
+            }
+        }
+    }
+
+    /// Refuses the calls that have waited so long that their callers have probably given up.
+    pub(super) fn refuse_overdue(&mut self, now: Instant) {
+        while let Some(id) = self.intake.pop_overdue_call(now.into_std()) {
+            self.refuse_as_overloaded(id, TOO_MANY);
+        }
+    }
+
+    /// After a close nobody is left to hear the answer to a waiting call. A waiting notification
+    /// has been delivered as far as its sender knows, and so is still handled.
+    pub(super) fn start_remaining_notifications(&mut self, cx: &mut Context<'_>) {
+        while let Some(Waiting { work, bytes }) = self.intake.pop() {
+            if let Work::Notification(notification) = work
+                && let Some(handler) = self.announce(notification, bytes)
+            {
+                self.run(handler, Span::current(), None, cx);
+            }
+        }
+    }
+
+    /// The state has counted `waiting` among the running handlers.
+    fn start(&mut self, waiting: Waiting<E::Call, NotificationOf<E>>, cx: &mut Context<'_>) {
+        let place = Place::new(self.link.clone(), waiting.load());
+        match waiting.work {
+            Work::Call(request) => self.start_call(request, place, cx),
+            Work::Notification(notification) => {
+                if let Some(handler) = self.announce(notification, waiting.bytes) {
+                    self.run(handler, Span::current(), Some(place), cx);
+                }
+            }
+        }
+    }
+
+    fn start_call(&mut self, request: Request<E::Call>, place: Place, cx: &mut Context<'_>) {
+        let span = tracing::debug_span!("call", method = request.call.facts().name);
+        let responder = Responder::new(place, request.id.clone());
+        if let Some(handler) =
+            span.in_scope(|| guarded(|| self.endpoint.call(request, responder))).flatten()
+        {
+            self.run(handler, span, None, cx);
+        }
+    }
+
+    fn announce(&mut self, notification: NotificationOf<E>, bytes: usize) -> Option<Handler> {
+        let (side, facts) = (self.link.side(), notification.facts());
+        let why = if facts.sender == side {
+            format!("only the {side} sends {}", facts.name)
+        } else if guarded(|| self.endpoint.has_logged_in()) != Some(true) {
+            format!("{} needs a login", facts.name)
+        } else {
+            return guarded(|| self.endpoint.notification(notification, bytes)).flatten();
+        };
+        let error =
+            RpcError::new(RpcError::INVALID_REQUEST, format!("Invalid request frame: {why}"));
+        self.refuse(Response { id: None, outcome: Err(error) });
+        None
+    }
+
+    /// `place` is held until the handler has ended.
+    fn run(&mut self, handler: Handler, span: Span, place: Option<Place>, cx: &mut Context<'_>) {
+        let ended = move |outcome: std::thread::Result<()>| {
+            drop(place);
+            if outcome.is_err() {
+                tracing::error!("a handler panicked");
+            }
+        };
+        // Polling it now starts handlers in wire order, and most end at once.
+        let mut handler = AssertUnwindSafe(handler).catch_unwind().map(ended).instrument(span);
+        if handler.poll_unpin(cx).is_pending() {
+            self.handlers.push(handler.boxed());
+        }
+    }
+}
+
+const TOO_MANY: &str = "Too many calls in flight";
+const SHUTTING_DOWN: &str = "Shutting down";
+
+/// As `\xff` a broken byte is still no JSON, so a record of it cannot pass for a frame.
+fn with_broken_bytes_escaped(bytes: &[u8]) -> String {
+    bytes
+        .utf8_chunks()
+        .map(|chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii()))
+        .collect()
+}

@@ -1,0 +1,31 @@
+//! The logic of a connection. It is the same for clients and servers, for every transport, and for
+//! compiled and loaded protocols.
+//!
+//! `state` holds what the handles share: our `calls`, the `outbox`, and how much work is running. With
+//! `intake` and `liveness` it makes every decision, and none of them has I/O, a clock or a lock.
+//! `link` puts the state behind a lock and wakes whoever waits. `driver` moves frames to and from a
+//! transport, `dispatcher` acts on those that come in, and `farewell` ends the connection.
+
+mod budget;
+mod calls;
+mod deadline;
+mod dispatcher;
+mod driver;
+mod endpoint;
+mod farewell;
+mod intake;
+mod link;
+mod liveness;
+mod outbox;
+mod responder;
+mod state;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use budget::Budget;
+pub(crate) use deadline::{from_now, within_deadline};
+pub(crate) use driver::Driver;
+pub(crate) use endpoint::Endpoint;
+pub use link::PendingCall;
+pub(crate) use link::{Link, Outcome, Waiter};
+pub use responder::Responder;

@@ -1,0 +1,75 @@
+//! The duty to answer one of the peer's calls.
+
+use std::marker::PhantomData;
+
+use moltzap_protocol::rpc::{InternalError, RequestId, Response, RpcError};
+use moltzap_protocol::wire::RawJson;
+
+use super::link::Link;
+use super::outbox::Kind;
+use super::state::Load;
+use crate::transport::Outgoing;
+
+/// One of the places that a connection has for running handlers. Dropping it frees the place.
+pub(super) struct Place {
+    link: Link,
+    load: Load,
+    /// Queued as the place is freed, so that a shutdown that waits for the place finds it there.
+    reply: Option<Outgoing>,
+}
+
+impl Place {
+    /// The state has counted `load` among the running handlers.
+    pub(super) const fn new(link: Link, load: Load) -> Self {
+        Self { link, load, reply: None }
+    }
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        let scope = self.link.scope();
+        self.link.change(|state| {
+            if let Some(reply) = self.reply.take() {
+                state.reply(scope, Kind::Reply, reply);
+            }
+            state.end_handler(scope, self.load);
+        });
+    }
+}
+
+/// The duty to answer one call. If it is dropped, as by a panic, the caller gets an internal error.
+pub struct Responder<P> {
+    place: Place,
+    id: Option<RequestId>,
+    protocol: PhantomData<fn() -> P>,
+}
+
+impl<P> Responder<P> {
+    pub(super) const fn new(place: Place, id: RequestId) -> Self {
+        Self { place, id: Some(id), protocol: PhantomData }
+    }
+
+    /// Queues the reply, behind all that has been queued before it.
+    pub fn send(mut self, outcome: Result<RawJson, RpcError>) {
+        self.answer(outcome);
+    }
+
+    fn answer(&mut self, outcome: Result<RawJson, RpcError>) {
+        self.place.reply =
+            self.place.link.encode_response(Response { id: self.id.take(), outcome });
+    }
+}
+
+impl<P> Drop for Responder<P> {
+    fn drop(&mut self) {
+        if self.id.is_some() {
+            self.answer(Err(InternalError::default().into()));
+        }
+    }
+}
+
+impl<P> std::fmt::Debug for Responder<P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Responder").field(&self.id).finish()
+    }
+}

@@ -1,0 +1,4 @@
+//! The engine over a scripted transport, with a paused clock.
+
+mod interleavings;
+mod scripted;

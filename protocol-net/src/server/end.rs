@@ -1,0 +1,138 @@
+//! A server's end of one connection: authorizing, and handing on to the application.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use moltzap_protocol::rpc::{
+    CallContext, Contract, Decoded, Invocation, Limits, Request, RpcError, Running, Side,
+};
+
+use super::host::{Connection, Host, Incoming};
+use super::turns::{Turn, Turns};
+use crate::engine::{Endpoint, Responder, within_deadline};
+use crate::error::Closed;
+
+pub(super) type ConnectionOf<P, H> = Connection<P, <H as Host<P>>::State>;
+pub(super) type RequestOf<P> = Request<<P as Contract>::ClientCall>;
+
+type Serve<P, H> = for<'a> fn(
+    <P as Contract>::ClientCall,
+    &'a H,
+    &'a ConnectionOf<P, H>,
+    &'a CallContext,
+) -> Running<'a>;
+type Machine<P, H> = dyn Fn(&H, &ConnectionOf<P, H>, RequestOf<P>, Responder<P>) + Send + Sync;
+
+/// Where authorized calls go.
+pub(super) enum Dispatch<P: Contract, H: Host<P>> {
+    Handlers(Serve<P, H>),
+    Machine(Box<Machine<P, H>>),
+}
+
+/// What all connections of a server share.
+pub(super) struct Application<P: Contract, H: Host<P>> {
+    pub(super) host: H,
+    pub(super) rules: P::Rules,
+    pub(super) dispatch: Dispatch<P, H>,
+}
+
+pub(super) struct ServerEnd<P: Contract, H: Host<P>> {
+    served: Arc<Served<P, H>>,
+    turns: Turns,
+}
+
+struct Served<P: Contract, H: Host<P>> {
+    application: Arc<Application<P, H>>,
+    connection: ConnectionOf<P, H>,
+}
+
+impl<P: Contract, H: Host<P>> ServerEnd<P, H> {
+    pub(super) fn new(application: Arc<Application<P, H>>, connection: ConnectionOf<P, H>) -> Self {
+        Self { served: Arc::new(Served { application, connection }), turns: Turns::default() }
+    }
+}
+
+impl<P: Contract, H: Host<P>> Served<P, H> {
+    fn timeout(&self) -> Duration {
+        self.connection.peer.link.settings().handler_timeout
+    }
+
+    /// Authorizations run side by side, and end in wire order.
+    async fn authorize(&self, incoming: Incoming<'_, P>, turn: Turn) -> Result<(), RpcError> {
+        let verdict = self.application.host.authorize(&self.connection, incoming);
+        let verdict = within_deadline(self.timeout(), &CallContext::default(), verdict).await;
+        turn.take().await;
+        verdict
+    }
+}
+
+impl<P: Contract, H: Host<P>> Endpoint for ServerEnd<P, H> {
+    type Contract = P;
+    type Call = P::ClientCall;
+
+    const QUEUES_NOTIFICATIONS: bool = true;
+
+    fn decode(&self, limits: Limits, text: &str) -> Decoded<P::ClientCall, P::Notification> {
+        P::decode_from_client(&self.served.application.rules, limits, text)
+    }
+
+    fn call(
+        &mut self,
+        request: RequestOf<P>,
+        responder: Responder<P>,
+    ) -> Option<BoxFuture<'static, ()>> {
+        let (served, turn) = (Arc::clone(&self.served), self.turns.next());
+        Some(Box::pin(async move {
+            if let Err(refusal) = served.authorize(Incoming::Call(&request.call), turn).await {
+                return responder.send(Err(refusal));
+            }
+            let (host, connection) = (&served.application.host, &served.connection);
+            match &served.application.dispatch {
+                Dispatch::Machine(machine) => machine(host, connection, request, responder),
+                Dispatch::Handlers(serve) => {
+                    let timeout = if request.call.facts().is_long_running {
+                        Duration::MAX
+                    } else {
+                        served.timeout()
+                    };
+                    let context = CallContext::default();
+                    let handler = serve(request.call, host, connection, &context);
+                    responder.send(within_deadline(timeout, &context, handler).await);
+                }
+            }
+        }))
+    }
+
+    fn notification(
+        &mut self,
+        notification: P::Notification,
+        _: usize,
+    ) -> Option<BoxFuture<'static, ()>> {
+        let (served, turn) = (Arc::clone(&self.served), self.turns.next());
+        Some(Box::pin(async move {
+            match served.authorize(Incoming::Notification(&notification), turn).await {
+                Ok(()) => served.application.host.notified(&served.connection, notification),
+                Err(refusal) => {
+                    tracing::debug!(
+                        method = notification.facts().name,
+                        code = refusal.code(),
+                        "a notification is refused"
+                    );
+                }
+            }
+        }))
+    }
+
+    fn observe(&self, sender: Side, frame: &str) {
+        self.served.application.host.observe(&self.served.connection, sender, frame);
+    }
+
+    fn has_logged_in(&self) -> bool {
+        self.served.application.host.has_logged_in(&self.served.connection)
+    }
+
+    fn closed(&self, cause: &Closed) {
+        self.served.application.host.closed(&self.served.connection, cause);
+    }
+}

@@ -1,0 +1,117 @@
+//! A server's open connections, and shutting them down.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use moltzap_protocol::rpc::Encoder;
+use tokio::sync::watch;
+use tokio::task::AbortHandle;
+use tokio::time::{Instant, timeout_at};
+
+use crate::engine::{Budget, Link, from_now};
+use crate::error::Closed;
+use crate::settings::Settings;
+
+/// When handlers have used up the grace, the close frames still get this long to go out.
+const LAST_WORDS: Duration = Duration::from_millis(250);
+
+#[derive(Clone, Default)]
+pub(super) struct Registry {
+    entries: watch::Sender<Entries>,
+    budget: Arc<Budget>,
+}
+
+#[derive(Default)]
+struct Entries {
+    open: HashMap<u64, Entry>,
+    opened: u64,
+    is_shut_down: bool,
+}
+
+struct Entry {
+    link: Link,
+    task: Option<AbortHandle>,
+}
+
+/// A connection's place in the registry. However its task ends, the connection is then closed.
+pub(super) struct Place {
+    pub(super) id: u64,
+    pub(super) link: Link,
+    registry: Registry,
+}
+
+impl Drop for Place {
+    fn drop(&mut self) {
+        self.link.wind_up(Closed::stopped());
+        self.registry.entries.send_modify(|entries| drop(entries.open.remove(&self.id)));
+    }
+}
+
+impl Registry {
+    pub(super) fn admit(&self, settings: Settings, encoder: Encoder) -> Result<Place, Closed> {
+        let mut admitted = Err(shutting_down());
+        self.entries.send_modify(|entries| {
+            if entries.open.len() >= settings.max_connections {
+                admitted = Err(Closed::new(Closed::TRY_LATER, "too many connections"));
+            } else if !entries.is_shut_down {
+                entries.opened += 1;
+                let link = Link::for_peer(settings, encoder, Arc::clone(&self.budget));
+                entries.open.insert(entries.opened, Entry { link: link.clone(), task: None });
+                admitted = Ok((entries.opened, link));
+            }
+        });
+        admitted.map(|(id, link)| Place { id, link, registry: self.clone() })
+    }
+
+    pub(super) fn set_task(&self, id: u64, task: AbortHandle) {
+        self.entries.send_modify(|entries| {
+            if let Some(entry) = entries.open.get_mut(&id) {
+                entry.task = Some(task);
+            }
+        });
+    }
+
+    pub(super) fn connections(&self) -> usize {
+        self.entries.borrow().open.len()
+    }
+
+    pub(super) async fn shutdown_has_begun(&self) {
+        self.wait_for(|entries| entries.is_shut_down).await;
+    }
+
+    async fn wait_for(&self, is_reached: impl FnMut(&Entries) -> bool) {
+        let _sender_is_ours = self.entries.subscribe().wait_for(is_reached).await.is_ok();
+    }
+
+    /// No connection closes before every running call has ended, since a call may wait for any peer.
+    pub(super) async fn shutdown(&self, grace: Duration) {
+        self.entries.send_modify(|entries| entries.is_shut_down = true);
+        let links =
+            Vec::from_iter(self.entries.borrow().open.values().map(|entry| entry.link.clone()));
+        let deadline = from_now(grace);
+
+        links.iter().for_each(Link::drain);
+        let calls_end = async {
+            for link in &links {
+                link.idle().await;
+            }
+        };
+        let _stopped_if_late = timeout_at(deadline, calls_end).await;
+
+        links.iter().for_each(|link| link.close(shutting_down()));
+        let all_gone = || self.wait_for(|entries| entries.open.is_empty());
+        if timeout_at(deadline.max(Instant::now() + LAST_WORDS), all_gone()).await.is_err() {
+            let tasks = Vec::from_iter(
+                self.entries.borrow().open.values().filter_map(|entry| entry.task.clone()),
+            );
+            tasks.iter().for_each(AbortHandle::abort);
+            // A handler that blocks its thread cannot be stopped.
+            let _blocked = timeout_at(Instant::now() + LAST_WORDS, all_gone()).await;
+        }
+    }
+}
+
+fn shutting_down() -> Closed {
+    Closed::new(Closed::GOING_AWAY, "the server is shutting down")
+}

@@ -1,0 +1,12 @@
+//! WebSocket, after its handshake.
+//!
+//! tungstenite reads and writes each frame's header. The buffers are ours, because its own stream
+//! logs whole messages and keeps its buffers at their largest size. `docs/benchmarks.md` has the
+//! other crates that were measured.
+
+mod frame;
+mod reading;
+mod socket;
+mod writing;
+
+pub use socket::WebSocket;

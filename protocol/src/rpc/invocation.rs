@@ -1,0 +1,56 @@
+//! A method with its params, whether the protocol is compiled or loaded.
+
+use std::fmt::Debug;
+
+use super::{AnyParams, Catalog, Side};
+use crate::wire::{Invalid, RawJson};
+
+/// A method with params that have been checked: a value of any [`Catalog`], or a
+/// [`DynamicCall`](crate::schema::DynamicCall).
+pub trait Invocation: Debug + Clone + PartialEq + Send + Sync + 'static {
+    /// What its declaration says.
+    fn facts(&self) -> Facts<'_>;
+
+    /// Checks `result` against its method's result type.
+    fn check_result_of(&self, result: &RawJson) -> Result<(), Invalid>;
+
+    #[doc(hidden)]
+    fn name_and_params(&self) -> (&str, &dyn AnyParams);
+}
+
+/// As much of a method's declaration as a connection needs.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Facts<'a> {
+    /// Its name on the wire.
+    pub name: &'a str,
+    /// The side that sends it.
+    pub sender: Side,
+    /// Whether it is safe to retry.
+    pub is_idempotent: bool,
+    /// Whether its handler has no deadline.
+    pub is_long_running: bool,
+}
+
+impl<K: Catalog> Invocation for K {
+    #[inline]
+    fn facts(&self) -> Facts<'_> {
+        let method = self.info();
+        Facts {
+            name: method.name,
+            sender: method.sender,
+            is_idempotent: method.idempotent,
+            is_long_running: method.long_running,
+        }
+    }
+
+    fn check_result_of(&self, result: &RawJson) -> Result<(), Invalid> {
+        self.info().check_result(result)
+    }
+
+    #[inline]
+    fn name_and_params(&self) -> (&str, &dyn AnyParams) {
+        let (method, params) = self.parts();
+        (method.name, params)
+    }
+}
