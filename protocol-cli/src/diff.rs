@@ -39,7 +39,7 @@ impl Arguments {
         let mut waivers: Vec<_> =
             self.waive.as_chunks().0.iter().map(|[rule, place]| Waiver::new(rule, place)).collect();
         if let Some(file) = &self.waivers {
-            waivers.extend(Input::open(file)?.parse(Waiver::parse_list)?);
+            waivers.extend(Input::new(file).parse(Waiver::parse_list)?);
         }
         let changes = diff(&old, &new).waive(&waivers);
         print(if self.json { changes.to_json() } else { changes.to_string() })?;

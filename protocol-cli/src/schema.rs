@@ -48,7 +48,7 @@ impl Arguments {
 /// The bundle in a file, or else that of `P`.
 pub fn bundle<P: Protocol>(file: Option<&Path>) -> Result<Bundle, Stop> {
     match file {
-        Some(path) => Input::open(path)?.parse(str::parse),
+        Some(path) => Input::new(path).parse(str::parse),
         None => Bundle::of::<P>().map_err(Stop::because),
     }
 }

@@ -8,7 +8,7 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 
 use crate::expand::Root;
-use crate::syntax::{flatten, is_punct};
+use crate::tokens::{flatten, is_punct};
 
 /// The two invocations for the first predicate in `input`, if it has one.
 pub fn branch(root: &Root, name: &str, input: &TokenStream) -> Option<TokenStream> {

@@ -13,6 +13,7 @@ mod source;
 mod syntax;
 #[cfg(test)]
 mod tests;
+mod tokens;
 
 use proc_macro2::{TokenStream, TokenTree};
 

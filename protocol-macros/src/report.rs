@@ -2,10 +2,10 @@
 
 use std::fmt::Display;
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote_spanned};
 
-use crate::syntax::first_and_last;
+use crate::tokens::first_and_last;
 
 #[derive(Default)]
 pub struct Report(Vec<TokenStream>);
@@ -34,11 +34,6 @@ pub fn compile_error(tokens: impl ToTokens, message: impl Display) -> TokenStrea
     let mut error = quote_spanned!(first=> ::core::compile_error!);
     error.extend(quote_spanned!(last=> { #message }));
     error
-}
-
-/// The span of the user's whole invocation, for mistakes that have no token.
-pub fn invocation() -> Span {
-    Span::call_site()
 }
 
 /// The valid name that `word` is most likely a slip for.

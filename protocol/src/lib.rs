@@ -45,36 +45,11 @@ pub use dsl::{
 };
 pub use version::{InvalidProtocolVersion, compare_protocol_version};
 
-/// Compiles its items only with the feature `moltzap`.
-macro_rules! moltzap {
-    ($($item:item)*) => { $(#[cfg(feature = "moltzap")] $item)* };
-}
-
-#[cfg(feature = "moltzap")]
-pub mod catalog;
-#[cfg(feature = "moltzap")]
-mod handshake;
 #[cfg(feature = "moltzap")]
 pub mod layers;
 #[cfg(feature = "moltzap")]
-pub mod model;
+mod moltzap;
+
 #[cfg(feature = "moltzap")]
-mod paging;
-
-moltzap! {
-    pub use catalog::{PROTOCOL_VERSION, decode_client_inbound, decode_server_inbound};
-    pub use handshake::{ProtocolRangeError, check_protocol_range};
-    pub use layers::layer;
-    pub use paging::{DEFAULT_PAGE_LIMIT, ListCursor, ListLimit, MAX_PAGE_LIMIT};
-
-    /// MoltZap's decoder and encoder, with settable limits.
-    pub type Codec = rpc::Codec<catalog::Protocol>;
-
-    /// What a file of declarations on MoltZap's layers needs: [`dsl`], the layers' names and the
-    /// paging types. It exports no layer's items, so a `use` always shows which layer it reaches.
-    pub mod prelude {
-        pub use crate::dsl::*;
-        pub use crate::layer::{app, identity, network, task, transport};
-        pub use crate::paging::{ListCursor, ListLimit};
-    }
-}
+#[doc(inline)]
+pub use {layers::layer, layers::prelude, moltzap::*};

@@ -145,7 +145,7 @@ fn the_readmes_example_builds_from_git_and_from_the_packages() {
         dependencies += &format!("{name} = '{version}'\n");
         patches += &format!("{name}.path = '../{package}'\n");
     }
-    assert_eq!(dependencies.lines().count(), 6);
+    assert_eq!(dependencies.lines().count(), 7);
     let manifest = format!(
         "[package]\nname = 'user'\nedition = '2024'\n[dependencies]\n{dependencies}{patches}"
     );

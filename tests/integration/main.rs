@@ -13,6 +13,7 @@ mod formats;
 mod gate;
 mod generators;
 mod install;
+mod layout;
 mod model;
 mod net;
 mod patterns;

@@ -11,7 +11,8 @@ use moltzap_protocol::catalog::{Protocol, Server};
 use moltzap_protocol_net::Client;
 
 use self::secret::AGENT_KEY;
-use crate::{Common, call};
+use crate::call;
+use crate::program::{Common, main};
 
 #[derive(Subcommand)]
 enum Command {
@@ -33,7 +34,7 @@ enum Command {
 
 /// The `main` of `moltzap-rpc`.
 pub fn run_moltzap() -> ExitCode {
-    crate::main::<Protocol, Command>(|command, definition| match command {
+    main::<Protocol, Command>(|command, definition| match command {
         Command::Common(command) => command.run::<Protocol>(definition),
         Command::Call { call, key } => match AGENT_KEY.read(key)? {
             Some(key) => call.run(Client::<Server>::builder().agent_key(key)),

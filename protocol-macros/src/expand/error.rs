@@ -3,8 +3,8 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
-use super::method;
 use super::parameters::Parameters;
+use super::payload::{Rendered, payload};
 use super::root::{Root, code};
 use crate::model::{ErrorDecl, ErrorSet, ListedError};
 use crate::names::plain;
@@ -20,8 +20,7 @@ pub fn error(
         root.decorated(&head.attributes, &format!("The error with the code {number}."));
     let shape = quote_spanned!(span=> __rt::data_of::<#name>());
     let data_docs = format!("The data of {}.", code(&text));
-    let data =
-        data.as_ref().map(|data| method::payload(root, data, ("used_type", shape), &data_docs));
+    let data = data.as_ref().map(|data| payload(root, data, ("used_type", shape), &data_docs));
     let mut info =
         quote_spanned!(span=> __rt::ErrorInfo::new((#text, #number, #message), __LAYER, #docs));
     if data.is_some() {
@@ -32,7 +31,7 @@ pub fn error(
     let mut parameters = Parameters::new(root, data.iter().map(|data| &data.ty));
     let given = parameters.name("data");
     let data_access = match &data {
-        Some(method::Rendered { ty, impls, .. }) => quote_spanned! {span=>
+        Some(Rendered { ty, impls, .. }) => quote_spanned! {span=>
             #impls
             impl __rt::HasData for #name { type Data = #ty; }
             const _: () = { #parameters impl #name {

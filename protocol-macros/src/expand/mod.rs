@@ -12,6 +12,7 @@ mod handlers;
 mod method;
 mod object;
 mod parameters;
+mod payload;
 mod protocol;
 mod record;
 mod root;

@@ -10,7 +10,8 @@ use super::root::Root;
 use super::{catalog, error, handlers};
 use crate::model::{Block, Holds, Listed, ListedError, Protocol};
 use crate::names::error_variant;
-use crate::syntax::{Attributes, first_and_last};
+use crate::syntax::Attributes;
+use crate::tokens::first_and_last;
 
 pub fn block(Block { items, headers }: &Block) -> TokenStream {
     let headers = headers.iter().map(|(conditions, header)| quote!(#conditions #header,));

@@ -7,7 +7,7 @@ use super::root::sorted_indices;
 use super::view::View;
 use crate::model::{Field, FieldKind, Form, Variant};
 use crate::names::{json_string, plain};
-use crate::syntax::first_and_last;
+use crate::tokens::first_and_last;
 
 /// The runtime implements its traits for tuples of at most so many parts.
 const WIDEST_TUPLE: usize = 12;

@@ -5,7 +5,8 @@ use quote::{ToTokens, quote_spanned};
 
 use crate::model::Head;
 use crate::names::plain;
-use crate::syntax::{Attributes, first_and_last};
+use crate::syntax::Attributes;
+use crate::tokens::first_and_last;
 
 /// The runtime crate's path, and the span for generated tokens.
 #[derive(Clone)]

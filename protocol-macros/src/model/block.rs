@@ -7,7 +7,8 @@ use quote::quote;
 
 use super::header::{Header, Kind};
 use crate::report::Report;
-use crate::syntax::{attributes_length, flatten, is_punct, stream};
+use crate::syntax::attributes_length;
+use crate::tokens::{flatten, is_punct, stream};
 
 pub struct Block {
     /// The block's contents, ready to be compiled.
@@ -78,7 +79,7 @@ impl Line {
             return None;
         };
         let kind = kind.to_string();
-        super::keys(&kind, TokenStream::new(), &mut Report::default())
+        super::head::keys(&kind, TokenStream::new(), &mut Report::default())
             .filter(|_| is_punct(bang, '!'))?;
 
         let contents: Vec<_> = outer.iter().cloned().chain(flatten(written.stream())).collect();

@@ -19,7 +19,7 @@ pub struct Brand {
 
 impl Brand {
     pub fn parse(input: TokenStream, report: &mut Report) -> Option<Self> {
-        let mut keys = super::keys("brand", input, report)?;
+        let mut keys = super::head::keys("brand", input, report)?;
         let mut head = Head::named(&mut keys, report)?;
         head.attributes =
             head.attributes.without_derives(&["Copy", "Eq", "PartialOrd", "Ord", "Hash"]);

@@ -6,7 +6,8 @@ use syn::{Lit, LitStr};
 use super::{Head, Payload};
 use crate::names::error_variant;
 use crate::report::Report;
-use crate::syntax::{Attributes, Keys, Takes, Type, Value, stream};
+use crate::syntax::{Attributes, Keys, Takes, Type, Value};
+use crate::tokens::stream;
 
 pub struct ErrorDecl {
     pub head: Head,
@@ -31,7 +32,7 @@ pub struct ListedError {
 
 impl ErrorDecl {
     pub fn parse(input: TokenStream, report: &mut Report) -> Option<Self> {
-        let mut keys = super::keys("error", input, report)?;
+        let mut keys = super::head::keys("error", input, report)?;
         let mut head = Head::named(&mut keys, report)?;
         head.attributes = head.attributes.without_derives(&["Default", "Eq"]);
         let (code, written_code) = code(&mut keys, report)
@@ -85,7 +86,7 @@ pub fn code(keys: &mut Keys, report: &mut Report) -> Option<(i32, Value)> {
 
 impl ErrorSet {
     pub fn parse(input: TokenStream, report: &mut Report) -> Option<Self> {
-        let mut keys = super::keys("error_set", input, report)?;
+        let mut keys = super::head::keys("error_set", input, report)?;
         let name = keys.require("name = SetName", report)?.name(report)?;
         let errors = keys.require("errors = [SomeError]", report).map(|it| list(&it, report));
         let attributes =

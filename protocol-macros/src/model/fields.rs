@@ -8,7 +8,8 @@ use syn::LitStr;
 
 use crate::names::{member_name, plain};
 use crate::report::Report;
-use crate::syntax::{Attributes, Piece, Takes, Type, is_punct, split, stream};
+use crate::syntax::{Attributes, Piece, Takes, Type, split};
+use crate::tokens::{is_punct, stream};
 
 #[derive(Clone)]
 pub struct Field {

@@ -5,7 +5,8 @@ use quote::ToTokens;
 
 use crate::names::plain;
 use crate::report::{Report, nearest, suggest};
-use crate::syntax::{Attributes, Piece, Takes, Type, Value, is_punct, split, stream};
+use crate::syntax::{Attributes, Piece, Takes, Type, Value, split};
+use crate::tokens::{is_punct, stream};
 
 pub struct Graph {
     pub above: Option<Type>,

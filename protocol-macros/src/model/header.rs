@@ -7,7 +7,7 @@ use syn::{LitInt, LitStr};
 use super::{error, method, object};
 use crate::names::{plain, suffixed};
 use crate::report::Report;
-use crate::syntax::{flatten, stream};
+use crate::tokens::{flatten, stream};
 
 #[derive(Clone)]
 pub struct Header {
@@ -37,7 +37,7 @@ impl Header {
     /// The header of `kind! { input }`, if that declares anything. The line reports its own mistakes.
     pub fn of_line(kind: &str, input: TokenStream) -> Option<Self> {
         let report = &mut Report::default();
-        let mut keys = super::keys(kind, input, report)?;
+        let mut keys = super::head::keys(kind, input, report)?;
         if let "rpc" | "notification" = kind {
             let (method, name) = method::names(&mut keys, report)?;
             let layer = keys.take("layer").and_then(|layer| layer.into_type().head().cloned());

@@ -1,12 +1,12 @@
 //! `rpc!` and `notification!`.
 
-use proc_macro2::{Delimiter, Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::LitStr;
 
-use super::{Head, ListedError, Object, error};
-use crate::names::{suffixed, type_name};
+use super::{Head, ListedError, Payload, error};
+use crate::names::type_name;
 use crate::report::Report;
-use crate::syntax::{Attributes, Keys, Takes, Type, Value};
+use crate::syntax::Keys;
 
 pub struct Method {
     /// Its name is the marker's.
@@ -24,16 +24,9 @@ pub struct Call {
     pub long_running: bool,
 }
 
-/// A `params`, `result` or `data`.
-pub enum Payload {
-    Inline(Object),
-    /// The alias, and the type that it stands for.
-    Named(Head, Type),
-}
-
 impl Method {
     pub fn parse(kind: &str, input: TokenStream, report: &mut Report) -> Option<Self> {
-        let mut keys = super::keys(kind, input, report)?;
+        let mut keys = super::head::keys(kind, input, report)?;
         let (method, name) = names(&mut keys, report)?;
         let head = Head::new(&mut keys, name, report);
         // Only `protocol!` knows the callers. Here it is just checked to be a name.
@@ -46,42 +39,6 @@ impl Method {
             long_running: keys.flag("long_running", report),
         });
         Some(Self { head, method, params, call })
-    }
-}
-
-impl Payload {
-    /// The type is named like `owner` with `suffix`, and takes its derives.
-    pub fn parse(value: Option<Value>, owner: &Head, suffix: &str, report: &mut Report) -> Self {
-        let own =
-            value.as_ref().map(|value| value.attributes.clone().restrict(Takes::Derives, report));
-        let own = own.unwrap_or_default();
-        let mut head = Head {
-            attributes: own,
-            layer: owner.layer.clone(),
-            name: suffixed(&owner.name, suffix),
-        };
-        let fields = match value {
-            None => TokenStream::new(),
-            Some(value) => match value.group(Delimiter::Brace) {
-                Some(braces) => braces.stream(),
-                None => {
-                    head.attributes = head.attributes.restrict(Takes::DocsOnly, report);
-                    head.attributes.others.extend(owner.attributes.others.iter().cloned());
-                    return Self::Named(head, value.into_type());
-                }
-            },
-        };
-        let Attributes { derives, structural, others, .. } = owner.attributes.clone();
-        let inherited: Vec<_> = derives
-            .into_iter()
-            .filter(|(name, _)| !head.attributes.derives(&name.to_string()))
-            .collect();
-        head.attributes.derives.extend(inherited);
-        head.attributes.structural.extend(structural);
-        head.attributes.others.extend(others);
-        let mut object = Object::record(head, fields, report);
-        object.check_recursion();
-        Self::Inline(object)
     }
 }
 

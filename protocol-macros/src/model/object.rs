@@ -9,7 +9,8 @@ use syn::{GenericParam, LitStr, TypeParam};
 use super::{Field, FieldKind, Head, fields};
 use crate::names::{plain, wire_name};
 use crate::report::{Report, compile_error};
-use crate::syntax::{Attributes, Keys, Piece, Takes, Type, Value, split, stream};
+use crate::syntax::{Attributes, Keys, Piece, Takes, Type, Value, split};
+use crate::tokens::stream;
 
 pub struct Object {
     pub head: Head,
@@ -38,7 +39,7 @@ pub struct Variant {
 
 impl Object {
     pub fn parse(kind: &str, input: TokenStream, report: &mut Report) -> Option<Self> {
-        let mut keys = super::keys(kind, input, report)?;
+        let mut keys = super::head::keys(kind, input, report)?;
         let (name, parameters) = generic_name(&keys.require("name = TypeName", report)?, report)?;
         let head = Head::new(&mut keys, name, report);
         let mut object = match kind {

@@ -10,7 +10,8 @@ use super::header::{Header, Kind};
 use super::listed_modules;
 use crate::names::{error_variant, function_name, plain, wire_name};
 use crate::report::{Report, list, nearest, suggest};
-use crate::syntax::{Attributes, Keys, Piece, Takes, Value, flatten, is_punct, split, stream};
+use crate::syntax::{Attributes, Keys, Piece, Takes, Value, split};
+use crate::tokens::{flatten, is_punct, stream};
 
 const SERVER: &str = "server";
 

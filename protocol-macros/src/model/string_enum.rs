@@ -9,7 +9,8 @@ use syn::LitStr;
 use super::Head;
 use crate::names::{plain, type_name};
 use crate::report::Report;
-use crate::syntax::{Attributes, Piece, Takes, is_punct, stream};
+use crate::syntax::{Attributes, Piece, Takes};
+use crate::tokens::{is_punct, stream};
 
 pub struct StringEnum {
     pub head: Head,
@@ -24,7 +25,7 @@ pub struct Choice {
 
 impl StringEnum {
     pub fn parse(input: TokenStream, report: &mut Report) -> Option<Self> {
-        let mut keys = super::keys("string_enum", input, report)?;
+        let mut keys = super::head::keys("string_enum", input, report)?;
         let mut head = Head::named(&mut keys, report)?;
         head.attributes =
             head.attributes.without_derives(&["Copy", "Eq", "PartialOrd", "Ord", "Hash"]);

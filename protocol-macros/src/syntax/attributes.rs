@@ -4,9 +4,8 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{Lit, LitStr};
 
-use super::{Keys, flatten, is_punct, stream};
-use crate::names::json_string;
 use crate::report::Report;
+use crate::tokens::{flatten, is_punct, stream};
 
 /// Every declared type has these, so deriving one asks for nothing new.
 const ALWAYS_DERIVED: &[&str] =
@@ -95,19 +94,6 @@ impl Attributes {
         }
     }
 
-    fn add_options(&mut self, list: TokenStream, report: &mut Report) {
-        let mut keys = Keys::parse("#[wire]", list, &["rename", "default"], report);
-        if let Some(value) = keys.take("rename") {
-            self.rename = value.string(report);
-        }
-        if let Some(value) = keys.take("default") {
-            self.default = value.literal().and_then(DefaultValue::new);
-            if self.default.is_none() {
-                value.refuse("a string, a number, `true` or `false`", report);
-            }
-        }
-    }
-
     /// Reports and removes what the element cannot have.
     pub fn restrict(mut self, takes: Takes, report: &mut Report) -> Self {
         if let Some(name) =
@@ -160,21 +146,6 @@ impl Attributes {
             .chain(&self.structural)
             .chain(&self.others)
             .next()
-    }
-}
-
-impl DefaultValue {
-    fn new(literal: Lit) -> Option<Self> {
-        let json = match &literal {
-            Lit::Str(text) => json_string(&text.value()),
-            Lit::Bool(flag) => flag.value.to_string(),
-            Lit::Int(number) => number.base10_parse::<i64>().ok()?.to_string(),
-            Lit::Float(number) => {
-                format!("{:?}", number.base10_parse::<f64>().ok().filter(|it| it.is_finite())?)
-            }
-            _ => return None,
-        };
-        Some(Self { literal, json })
     }
 }
 

@@ -4,8 +4,9 @@ use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::{Lit, LitStr};
 
-use super::{Attributes, Piece, Type, attributes_length, flatten, is_punct, split, stream};
+use super::{Attributes, Piece, Type, attributes_length, split};
 use crate::report::{Report, compile_error, nearest, suggest};
+use crate::tokens::{flatten, is_punct, stream};
 
 /// The keys of one invocation.
 pub struct Keys {

@@ -2,8 +2,9 @@
 
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 
-use super::{Attributes, flatten, is_punct};
+use super::Attributes;
 use crate::report::Report;
+use crate::tokens::{flatten, is_punct};
 
 /// One element of a list.
 pub struct Piece {

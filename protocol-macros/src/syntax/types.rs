@@ -3,8 +3,8 @@
 use proc_macro2::{Delimiter, Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
-use super::{flatten, is_punct, stream};
 use crate::report::compile_error;
+use crate::tokens::{flatten, is_punct, stream};
 
 #[derive(Clone)]
 pub struct Type {

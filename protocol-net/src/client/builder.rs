@@ -25,7 +25,7 @@ const PIPE_BYTES: usize = 1 << 16;
 pub struct ClientBuilder<K: ClientKind> {
     options: Options<K>,
     #[cfg(feature = "rustls")]
-    tls: Option<Arc<crate::rustls::ClientConfig>>,
+    tls: Option<Arc<tokio_rustls::rustls::ClientConfig>>,
 }
 
 impl<K: Caller> Client<K> {
@@ -184,7 +184,7 @@ impl<K: ClientKind> ClientBuilder<K> {
     /// Trusts what `config` says, in place of Mozilla's root certificates.
     #[cfg(feature = "rustls")]
     #[must_use]
-    pub fn tls(self, config: Arc<crate::rustls::ClientConfig>) -> Self {
+    pub fn tls(self, config: Arc<tokio_rustls::rustls::ClientConfig>) -> Self {
         Self { tls: Some(config), ..self }
     }
 

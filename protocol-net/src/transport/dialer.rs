@@ -26,7 +26,7 @@ const LARGEST_BODY: usize = 64 << 10;
 pub struct Dialer {
     url: Uri,
     #[cfg(feature = "rustls")]
-    tls: Option<std::sync::Arc<crate::rustls::ClientConfig>>,
+    tls: Option<std::sync::Arc<tokio_rustls::rustls::ClientConfig>>,
 }
 
 impl Dialer {
@@ -51,7 +51,10 @@ impl Dialer {
     }
 
     #[cfg(feature = "rustls")]
-    pub(crate) fn trusting(self, tls: Option<std::sync::Arc<crate::rustls::ClientConfig>>) -> Self {
+    pub(crate) fn trusting(
+        self,
+        tls: Option<std::sync::Arc<tokio_rustls::rustls::ClientConfig>>,
+    ) -> Self {
         Self { tls, ..self }
     }
 
@@ -158,8 +161,8 @@ async fn read_body(response: Response<Incoming>) -> Result<(u16, String), Connec
 }
 
 #[cfg(feature = "rustls")]
-fn mozilla_roots() -> io::Result<std::sync::Arc<crate::rustls::ClientConfig>> {
-    use crate::rustls::{ClientConfig, RootCertStore, crypto::ring};
+fn mozilla_roots() -> io::Result<std::sync::Arc<tokio_rustls::rustls::ClientConfig>> {
+    use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto::ring};
     #[allow(deprecated, reason = "ring is the lighter build; `ClientBuilder::tls` takes any other")]
     let builder = ClientConfig::builder_with_provider(ring::default_provider().into())
         .with_safe_default_protocol_versions();

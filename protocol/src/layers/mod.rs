@@ -26,3 +26,7 @@ pub mod network;
 pub mod task;
 
 pub mod app;
+
+pub(crate) mod paging;
+#[doc(hidden)]
+pub mod prelude;

@@ -54,7 +54,8 @@ rpckit::protocol! {
 #[cfg(test)]
 mod tests {
     use rpckit::rpc::{
-        Catalog, Codec, Cx, Frame, Protocol as _, Provides, Reply, Serve, Service, Side,
+        CallContext, Catalog, Codec, Cx, Frame, Protocol as _, Provides, Reply, Serve, Service,
+        Side,
     };
     use rpckit::schema::Bundle;
     use rpckit::wire::Int;

@@ -316,7 +316,7 @@ fn a_new_method_stops_the_build_in_the_model_and_nowhere_else() {
             .replace('\\', "/");
     let errors: Vec<_> = output.lines().filter(|line| line.contains("error[")).collect();
     assert!(
-        matches!(errors[..], [only] if only.contains("src/model/call.rs") && only.contains("MessagesEdit")),
+        matches!(errors[..], [only] if only.contains("moltzap/model/call.rs") && only.contains("MessagesEdit")),
         "{output}"
     );
 }

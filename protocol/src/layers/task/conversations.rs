@@ -1,6 +1,6 @@
 //! Conversations. One belongs to a task, and has agents as members.
 
-use super::{MessageId, ParticipantNotAdmittedError, TaskId};
+use super::{ParticipantNotAdmittedError, TaskId};
 use crate::layers::identity::{AgentId, NotInContactsError};
 use crate::layers::transport::{
     ForbiddenError, InvalidParamsError, NotFoundError, UnauthorizedError,
@@ -10,6 +10,9 @@ use crate::prelude::*;
 declare! {
     /// Names a conversation.
     brand! { layer = task, name = ConversationId, base = Uuid }
+
+    /// Names a message.
+    brand! { layer = task, name = MessageId, base = Uuid }
 
     /// Labels on a conversation.
     entity! { layer = task, name = ConversationMetadata, fields = { tags: Option<Vec<BTreeMap<String, String>>> } }

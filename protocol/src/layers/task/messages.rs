@@ -1,6 +1,6 @@
 //! Messages. The task's app decides who gets each one.
 
-use super::{ConversationArchivedError, ConversationId, TaskClosedError, TaskId};
+use super::{ConversationArchivedError, ConversationId, MessageId, TaskClosedError, TaskId};
 use crate::layers::identity::AgentId;
 use crate::layers::transport::{
     ForbiddenError, InvalidParamsError, NotFoundError, UnauthorizedError,
@@ -11,9 +11,6 @@ use crate::prelude::*;
 pub type MessageParts = List<Part, 1, 10>;
 
 declare! {
-    /// Names a message.
-    brand! { layer = task, name = MessageId, base = Uuid }
-
     /// Names a dispatch lease, which a message can spend.
     brand! { layer = task, name = LeaseId, base = Uuid }
 

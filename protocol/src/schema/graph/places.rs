@@ -1,34 +1,6 @@
 //! What to call the place where a schema stands, such as `Task.status` or `Part(image).url`.
 
-use std::sync::Arc;
-
-use super::{Case, Constraint, Graph, NodeId, Rules};
-
-/// Where a node was written.
-#[derive(Debug, Clone)]
-pub(in crate::schema) enum Home {
-    Root(Root),
-    /// Within another node. Which keyword holds it is looked up only when a place is wanted.
-    Within(NodeId),
-    /// Nowhere: it was made to stand for a keyword that is left out, or for an intersection.
-    Made,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(in crate::schema) enum Root {
-    Definition(Arc<str>),
-    /// A part of a method or an error, such as `task/list:params`.
-    Part(String),
-}
-
-impl Root {
-    pub(in crate::schema) fn name(&self) -> &str {
-        match self {
-            Self::Definition(name) => name,
-            Self::Part(name) => name,
-        }
-    }
-}
+use super::{Case, Constraint, Graph, Home, NodeId, Root, Rules};
 
 impl Graph {
     /// The definition or the part of a method that `id` was written in.

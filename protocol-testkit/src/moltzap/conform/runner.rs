@@ -1,0 +1,85 @@
+//! Runs the chosen checks, a few at a time.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use futures_util::{FutureExt, StreamExt, stream};
+use moltzap_protocol::model::Correction;
+use moltzap_protocol_net::transport::Dialer;
+use tokio::time::timeout;
+
+use super::checks::{Check, checks};
+use super::options::{CannotRun, Options};
+use super::session::Session;
+use super::target::Target;
+use super::{CheckResult, Departure, Outcome, Report};
+use super::{script, sequences};
+
+/// How many checks run side by side. Each has agents of its own.
+const AT_ONCE: usize = 4;
+
+/// A check, or one generated sequence, may take so many times as long as one frame may.
+const TIMEOUTS_PER_CHECK: u32 = 24;
+
+/// Runs the checks against the server at `url`, and tells `progress` of each as it ends.
+///
+/// It contacts only that host and port, where it registers agents of its own.
+pub async fn run(
+    url: &str,
+    options: &Options,
+    mut progress: impl FnMut(&CheckResult),
+) -> Result<Report, CannotRun> {
+    let all = checks();
+    let is_known = |name: &&String| {
+        all.iter().any(|check| check.is_called(name)) || name.parse::<Correction>().is_ok()
+    };
+    if let Some(unknown) = options.only.iter().chain(&options.skip).find(|name| !is_known(name)) {
+        return Err(CannotRun(format!("there is no check or correction named {unknown:?}")));
+    }
+    let target =
+        Target { dialer: Dialer::new(url).map_err(|error| CannotRun(error.to_string()))?, options };
+    target.probe().await?;
+
+    let is_chosen = |check: &Check| {
+        options.only.is_empty() || options.only.iter().any(|name| check.is_called(name))
+    };
+    let runs =
+        Vec::from_iter(all.into_iter().filter(is_chosen).map(|check| run_one(&target, check)));
+    let numbered =
+        stream::iter(runs).enumerate().map(|(place, run)| run.map(move |result| (place, result)));
+    let ended = numbered.buffer_unordered(AT_ONCE).inspect(|(_, result)| progress(result));
+    let results: BTreeMap<_, _> = ended.collect().await;
+    Ok(Report { seed: options.seed, results: results.into_values().collect() })
+}
+
+async fn run_one(target: &Target<'_>, check: Check) -> CheckResult {
+    let start = Instant::now();
+    let outcome = if target.options.skip.iter().any(|name| check.is_called(name)) {
+        Outcome::Skipped
+    } else {
+        let limit = target.options.timeout.saturating_mul(TIMEOUTS_PER_CHECK);
+        let ended = match check.steps {
+            Some(steps) => {
+                let session = &mut Session::new(target, target.options.timeout);
+                let played = timeout(limit, script::play(session, steps)).await;
+                played.unwrap_or_else(|_| Err(session.tell(too_slow(limit))))
+            }
+            None => {
+                let limit =
+                    limit.saturating_mul(target.options.size.max(1).try_into().unwrap_or(u32::MAX));
+                timeout(limit, sequences::run(target))
+                    .await
+                    .unwrap_or_else(|_| Err(too_slow(limit)))
+            }
+        };
+        ended.map_or_else(Outcome::Failed, |()| Outcome::Passed)
+    };
+    CheckResult { check, outcome, time: start.elapsed() }
+}
+
+fn too_slow(limit: Duration) -> Departure {
+    Departure::new(
+        format!("the check to end within {limit:?}"),
+        "a server that is too slow for that",
+    )
+}

@@ -1,0 +1,78 @@
+//! From a stream of bytes to a stream of judgements.
+
+use std::io::{self, BufRead, Cursor, Read};
+
+use moltzap_protocol::rpc::{Limits, Protocol};
+
+use super::array::{Items, look_ahead};
+use super::entries::Entries;
+use super::judge::Judge;
+use super::judgement::Judgement;
+use super::summary::Summary;
+use crate::text::decoded;
+
+/// An iterator that reads a capture in bounded memory, and judges each frame against `P`.
+pub struct Checker<'a, P> {
+    input: Box<dyn BufRead + 'a>,
+    form: Form,
+    judge: Judge<P>,
+    summary: Summary,
+}
+
+enum Form {
+    Lines(Entries),
+    Array(Items),
+}
+
+impl<'a, P: Protocol> Checker<'a, P> {
+    /// Reads as much of `source` as tells its form.
+    pub fn new(source: impl Read + 'a, limits: Limits) -> io::Result<Self> {
+        let mut input = decoded(source);
+        let (is_array, start) = look_ahead(&mut input, limits.max_bytes())?;
+        // A frame inside a `text` member can be escaped to six times its size.
+        let longest = limits.max_bytes().saturating_mul(6).saturating_add(1 << 16);
+        Ok(Self {
+            input: Box::new(Cursor::new(start).chain(input)),
+            form: if is_array {
+                Form::Array(Items::new(longest))
+            } else {
+                Form::Lines(Entries::new(longest))
+            },
+            judge: Judge::new(limits),
+            summary: Summary::default(),
+        })
+    }
+
+    /// Whether the capture is one JSON array, whose items are numbered as its lines.
+    pub const fn is_array(&self) -> bool {
+        matches!(self.form, Form::Array(_))
+    }
+
+    /// The counts so far.
+    pub fn summary(&self) -> Summary {
+        Summary { forgotten: self.judge.forgotten(), ..self.summary }
+    }
+}
+
+impl<P: Protocol> Iterator for Checker<'_, P> {
+    type Item = io::Result<Judgement>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let entry = match &mut self.form {
+            Form::Lines(entries) => entries.next(&mut self.input),
+            Form::Array(items) => items.next(&mut self.input),
+        };
+        Some(entry.transpose()?.map(|entry| {
+            let judgement =
+                entry.text.map_or_else(Judgement::unreadable, |text| self.judge.judge(&text));
+            self.summary.count(&judgement);
+            Judgement { line: entry.line, ..judgement }
+        }))
+    }
+}
+
+impl<P> std::fmt::Debug for Checker<'_, P> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Checker").field("summary", &self.summary).finish_non_exhaustive()
+    }
+}
