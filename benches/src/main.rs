@@ -29,7 +29,7 @@ enum Benchmark {
     Model,
     /// Calls over loopback and idle memory, against jsonrpsee
     Net,
-    /// Bare echoes with two WebSocket libraries
+    /// Bare echoes with our WebSocket and three libraries
     Sockets,
     /// One server of `net`, in a process of its own
     #[command(hide = true)]

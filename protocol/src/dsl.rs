@@ -48,6 +48,7 @@ pub use crate::wire::{
 /// | `caller` (optional) | Who calls it; `server` makes it a callback. The default is the protocol's. |
 /// | `errors` (optional) | The [`error!`] types that it can fail with |
 /// | `idempotent` (optional) | Alone or `= true`: it is safe to retry |
+/// | `long_running` (optional) | Alone or `= true`: its handler has no deadline |
 /// | `name` (optional) | The marker's name, in place of the derived one |
 ///
 /// ```

@@ -15,7 +15,7 @@ type Name = Vec<String>;
 fn read_modules(folder: &Path, module: &Name, found: &mut BTreeMap<Name, String>) {
     for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
         let stem = path.file_stem().unwrap().to_str().unwrap().replace("private", "__private");
-        let child = [&module[..], &[stem.clone()]].concat();
+        let child = [&module[..], std::slice::from_ref(&stem)].concat();
         if stem == "tests" {
             continue;
         } else if path.is_dir() {

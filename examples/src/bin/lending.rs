@@ -45,6 +45,9 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     println!("on the shelf: {}", reader.call::<ShelfSearch>(&search).await?.books.len());
 
+    // A close waits until all that the client has sent is written.
+    reader.close().await;
+    librarian.close().await;
     server.shutdown().await;
     Ok(())
 }

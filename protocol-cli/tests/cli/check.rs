@@ -112,6 +112,13 @@ fn a_bad_line_spoils_no_other() {
 }
 
 #[test]
+fn a_line_that_is_too_long_for_a_frame_is_refused_by_its_length() {
+    let line = format!(r#"{{"as":"server-inbound","frame":[{}0]}}"#, "0,".repeat(100_000));
+    let ran = run(&["check", "--max-bytes", "100000", "-"], &line);
+    assert!(ran.stdout.contains(&format!("100000 bytes, found {}", line.len())), "{}", ran.stdout);
+}
+
+#[test]
 fn a_file_that_cannot_be_taken_gets_its_cause() {
     let ran = run(&["check", "-"], [0x1F, 0x8B, 8, 0]);
     assert!(

@@ -135,12 +135,16 @@ async fn a_skipped_correction_is_not_held_against_a_server() {
 #[tokio::test]
 async fn a_server_that_hangs_closes_or_babbles_gives_a_finding() {
     type Output = fn() -> Vec<Message>;
-    let hostile: [(Output, &str); 5] = [
+    fn large_reply() -> String {
+        format!(r#"{{"jsonrpc":"2.0","id":"x","result":"{}"}}"#, "x".repeat(1 << 20))
+    }
+    let hostile: [(Output, &str); 6] = [
         (Vec::new, "none in"),
         (|| vec![Message::Close(None)], "a close"),
         (|| vec!["\u{1b}[2J<html>".into()], "\u{fffd}[2J<html>"),
         (|| vec!["[".repeat(100_000).into()], "recursion limit"),
         (|| vec![r#"{"jsonrpc":"2.0","id":"x","result":{}}"#.into(); 3000], "2000 other frames"),
+        (|| vec![large_reply().into(); 9], "over 8 MiB"),
     ];
     let mut options = only(&["delivery"]);
     options.timeout = Duration::from_secs(2);
@@ -150,6 +154,20 @@ async fn a_server_that_hangs_closes_or_babbles_gives_a_finding() {
         assert!(departure(&report, "delivery").unwrap().got.contains::<&str>(sign), "{report}");
     };
     futures_util::future::join_all(hostile.map(try_one)).await;
+}
+
+#[tokio::test]
+async fn a_server_that_answers_each_frame_just_in_time_meets_the_deadline_of_the_check() {
+    let mut options = only(&["paging"]);
+    // A busy machine can make one frame late, which is another finding.
+    for millis in [60, 240, 960] {
+        options.timeout = Duration::from_millis(millis);
+        let report = judge(&[Change::Delay(options.timeout / 3)], &options).await;
+        if departure(&report, "paging").is_some_and(|it| it.got.contains("too slow for that")) {
+            return;
+        }
+    }
+    panic!("no run met its deadline");
 }
 
 #[tokio::test]

@@ -34,6 +34,8 @@ pub enum Change {
     Swallow(usize),
     /// The first HTTP status becomes the second.
     Status(u16, u16),
+    /// Each frame of the server's comes so much later.
+    Delay(std::time::Duration),
     /// These messages stand in for each frame of the server's.
     Babble(fn() -> Vec<Message>),
 }
@@ -128,7 +130,12 @@ impl Proxy {
         };
         loop {
             tokio::select! {
-                Some(message) = outgoing.recv() => client.send(message).await?,
+                Some(message) = outgoing.recv() => {
+                    if let [Change::Delay(delay)] = self.changes[..] {
+                        tokio::time::sleep(delay).await;
+                    }
+                    client.send(message).await?;
+                }
                 message = client.next() => match message.ok_or(Error::ConnectionClosed)?? {
                     Message::Text(text) if self.changes.iter().any(|it| matches!(it, Change::Swallow(most) if text.len() > *most)) => {}
                     Message::Text(text) => server.send(self.read(line, text.to_string()).into()).await?,

@@ -130,6 +130,20 @@ async fn one_message_to_many_slow_readers_is_held_once_and_their_sum_is_bounded(
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_closed_peer_that_is_kept_holds_none_of_its_queue() {
+    let server = server().with_settings(settings(|it| it.max_total_outgoing_bytes = 1 << 20));
+    for index in 0..3 {
+        let stuck = Raw::in_memory(&server).await;
+        server.host().sees(index + 1, "open").await;
+        let peer = server.host().peer(index);
+        let fits = |n: &u32| peer.notify::<Tick>(&tick(*n, 100_000)).is_ok();
+        assert_eq!((0..100).take_while(fits).count(), 10);
+        drop(stuck);
+        server.host().sees(index + 1, "closed 1006").await;
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn a_call_that_is_given_up_before_it_is_written_is_never_sent() {
     let server = server();
     let (client, _) = client().connect_in_memory(&server).await.unwrap();

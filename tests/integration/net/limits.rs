@@ -134,3 +134,17 @@ async fn no_setting_is_too_large() {
     assert_eq!(client.call::<Ask>(&AskParams::new(2)).await, Ok(4));
     soon(server.shutdown()).await;
 }
+
+#[tokio::test]
+async fn a_head_of_64_kib_is_read_and_one_of_256_kib_is_not() {
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    let (_server, url) = serve(|_| {}).await;
+    let cookie = |bytes| format!("cookie: {}\r\n", "a".repeat(bytes));
+    assert_eq!(super::raw::http(&url, "GET /", &cookie(65_000)).await.0, 400);
+
+    let (mut tcp, mut response) = (super::raw::tcp(&url).await, String::new());
+    let _may_be_reset =
+        tcp.write_all(format!("GET / HTTP/1.0\r\n{}\r\n", cookie(256 << 10)).as_bytes()).await;
+    let ended = soon(tcp.read_to_string(&mut response)).await;
+    assert!(ended.is_err() || response.contains(" 431 "), "{response}");
+}

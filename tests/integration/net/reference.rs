@@ -127,6 +127,23 @@ async fn a_capture_masks_a_secret_however_it_is_spelt() {
     assert!(recorded.matches("masked").count() == 4 && !recorded.contains("c0ffee"), "{recorded}");
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_capture_that_nobody_reads_holds_up_neither_a_connection_nor_the_stop() {
+    use std::os::fd::AsRawFd;
+    let ((_unread, pipe), mut options) = (std::io::pipe().unwrap(), Options::default());
+    options.capture = Some(format!("/dev/fd/{}", pipe.as_raw_fd()).into());
+    let server = ReferenceServer::start_with(options).await.unwrap();
+    let mut raw = Raw::connect(server.url()).await;
+    for _ in 0..4 {
+        let padded = request("network/ping", &format!("{{{}}}", " ".repeat(100_000)));
+        assert!(raw.ask(padded).await["error"].is_object());
+    }
+    drop(raw);
+    let cause = server.stop().await.unwrap_err().to_string();
+    assert_eq!(cause, "the capture is incomplete: its file is not being read");
+}
+
 #[tokio::test]
 async fn one_connection_cannot_take_up_all_of_a_task_masters_room() {
     let mut options = Options::default();

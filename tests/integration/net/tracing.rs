@@ -1,5 +1,6 @@
 //! What is traced.
 
+use std::cell::RefCell;
 use std::io::{Read as _, Seek};
 use std::sync::Arc;
 
@@ -28,4 +29,38 @@ async fn spans_name_the_method_and_hold_no_message() {
     let mut text = String::new();
     log.rewind().and_then(|()| log.read_to_string(&mut text)).unwrap();
     assert!(text.contains(r#"connection{id=1}:call{method="echo"}"#) && !text.contains("hunter2"));
+}
+
+thread_local!(static LOGGED: RefCell<Option<String>> = const { RefCell::new(None) });
+
+/// Keeps what the `log` crate gets on a thread that has asked for it.
+struct ThreadLog;
+
+impl log::Log for ThreadLog {
+    fn enabled(&self, _: &log::Metadata<'_>) -> bool {
+        LOGGED.with_borrow(Option::is_some)
+    }
+
+    fn log(&self, record: &log::Record<'_>) {
+        LOGGED.with_borrow_mut(|text| text.as_mut().map(|it| *it += &record.args().to_string()));
+    }
+
+    fn flush(&self) {}
+}
+
+#[tokio::test]
+async fn no_level_of_our_dependencies_logging_shows_params() {
+    log::set_logger(&ThreadLog).unwrap();
+    log::set_max_level(log::LevelFilter::Trace);
+    LOGGED.set(Some(String::new()));
+    let (_server, url) = serve(|_| {}).await;
+    let (client, _) = client().connect(&url).await.unwrap();
+    client.call::<Echo>(&EchoParams::new("hunter2".into())).await.unwrap();
+    client.close().await;
+
+    let text = LOGGED.take().unwrap();
+    assert!(text.contains("Opcode"), "the frames' headers are logged: {text}");
+    for spelling in ["hunter2", "68756e74657232", "104, 117, 110"] {
+        assert!(!text.contains(spelling), "{text}");
+    }
 }

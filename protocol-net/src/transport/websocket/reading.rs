@@ -176,3 +176,22 @@ impl Reading {
         (self.consumed, self.frame_length, self.fragments) = (self.buffer.len(), 0, Vec::new());
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_buffer_is_small_again_after_a_large_message() {
+        let mut bytes = Vec::new();
+        let header = FrameHeader { opcode: OpCode::Data(Data::Binary), ..FrameHeader::default() };
+        header.format(1 << 20, &mut bytes).unwrap();
+        bytes.resize(bytes.len() + (1 << 20), 0);
+        let mut reading = Reading::new(&bytes, false, usize::MAX);
+        assert!(matches!(reading.next(), Ok(Some(Event::Message))));
+        assert!(matches!(reading.next(), Ok(None)));
+        reading.room();
+        reading.rest();
+        assert_eq!(reading.buffer.capacity(), IDLE_BUFFER);
+    }
+}

@@ -121,3 +121,20 @@ impl Writing {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_large_message_is_never_copied_whole_and_leaves_no_buffer() {
+        let (mut writing, mut written) = (Writing::new(true), 0);
+        writing.push("a".repeat(1 << 20).into());
+        while let length @ 1.. = writing.pending().len() {
+            assert!(writing.buffer.capacity() <= 4 * BATCH_BYTES);
+            writing.advance(length);
+            written += length;
+        }
+        assert_eq!((written, writing.buffer.capacity()), ((1 << 20) + 14, 0));
+    }
+}
