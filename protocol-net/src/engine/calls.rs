@@ -1,7 +1,10 @@
 //! The calls that we have made, from when they wait for room until they are answered.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, BinaryHeap, HashMap};
 use std::time::Instant;
+
+use foldhash::fast::FixedState;
 
 use crate::transport::Outgoing;
 
@@ -31,19 +34,24 @@ enum Stage {
     Sent,
 }
 
+/// The tables keep room for so many calls more than they hold.
+const SPARE: usize = 128;
+
 pub(super) struct Calls<W> {
-    by_number: BTreeMap<u64, (Stage, Call<W>)>,
-    deadlines: BTreeSet<(Instant, u64)>,
+    /// The numbers are our own, so no peer can choose ones that collide.
+    by_number: HashMap<u64, (Stage, Call<W>), FixedState>,
+    /// The deadlines of calls that have ended are cleared out in bulk, which is quicker than one by one.
+    deadlines: BinaryHeap<Reverse<(Instant, u64)>>,
     waiting: BTreeSet<(Scope, u64)>,
     sent: usize,
     bytes_in_outbox: usize,
 }
 
 impl<W> Calls<W> {
-    pub(super) const fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self {
-            by_number: BTreeMap::new(),
-            deadlines: BTreeSet::new(),
+            by_number: HashMap::default(),
+            deadlines: BinaryHeap::new(),
             waiting: BTreeSet::new(),
             sent: 0,
             bytes_in_outbox: 0,
@@ -72,7 +80,7 @@ impl<W> Calls<W> {
     }
 
     pub(super) fn add(&mut self, number: u64, call: Call<W>) {
-        self.deadlines.extend(call.deadline.map(|deadline| (deadline, number)));
+        self.deadlines.extend(call.deadline.map(|deadline| Reverse((deadline, number))));
         self.waiting.insert((call.scope, number));
         self.by_number.insert(number, (Stage::Waiting, call));
     }
@@ -113,29 +121,40 @@ impl<W> Calls<W> {
             Stage::InOutbox => self.bytes_in_outbox -= call.frame.cost(),
             Stage::Sent => self.sent -= 1,
         }
-        if let Some(deadline) = call.deadline {
-            self.deadlines.remove(&(deadline, number));
+        let room = 2 * self.len() + SPARE;
+        if self.deadlines.len() > room {
+            self.deadlines.retain(|Reverse((_, number))| self.by_number.contains_key(number));
+            self.deadlines.shrink_to(2 * room);
+        }
+        if self.by_number.capacity() > 4 * room {
+            self.by_number.shrink_to(room);
         }
         Some(call.waiter)
     }
 
+    /// No call's deadline is before this.
     pub(super) fn next_deadline(&self) -> Option<Instant> {
-        self.deadlines.first().map(|(deadline, _)| *deadline)
+        self.deadlines.peek().map(|Reverse((deadline, _))| *deadline)
     }
 
     pub(super) fn remove_overdue(&mut self, now: Instant) -> Vec<W> {
-        let next = || {
-            let (_, number) = *self.deadlines.first().filter(|(deadline, _)| *deadline <= now)?;
-            self.remove(number)
-        };
-        std::iter::from_fn(next).collect()
+        let mut waiters = Vec::new();
+        while let Some(&Reverse((deadline, number))) = self.deadlines.peek()
+            && (deadline <= now || !self.contains(number))
+        {
+            self.deadlines.pop();
+            waiters.extend(self.remove(number));
+        }
+        waiters
     }
 
     /// Removes the calls that end with their connection. The others wait again, in their order.
     /// `survives` is given each call, and whether it has been sent.
     pub(super) fn lose_connection(&mut self, survives: impl Fn(&Call<W>, bool) -> bool) -> Vec<W> {
         let mut failed = Vec::new();
-        for (number, (stage, call)) in std::mem::replace(self, Self::new()).by_number {
+        let mut calls = Vec::from_iter(std::mem::replace(self, Self::new()).by_number);
+        calls.sort_unstable_by_key(|(number, _)| *number);
+        for (number, (stage, call)) in calls {
             if survives(&call, stage == Stage::Sent) {
                 self.add(number, call);
             } else {

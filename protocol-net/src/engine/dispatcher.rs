@@ -25,6 +25,8 @@ pub(super) struct Dispatcher<E: Endpoint> {
     link: Link,
     pub(super) endpoint: E,
     intake: Intake<E::Call, NotificationOf<E>>,
+    /// Whether a refusal has been queued since the state last had room for more of them.
+    has_refused: bool,
     /// Handlers run in the driver's task, which spares a wake-up for each call.
     pub(super) handlers: FuturesUnordered<Handler>,
 }
@@ -32,12 +34,18 @@ pub(super) struct Dispatcher<E: Endpoint> {
 impl<E: Endpoint> Dispatcher<E> {
     pub(super) fn new(link: Link, endpoint: E) -> Self {
         let intake = Intake::new(link.settings().max_waiting_bytes);
-        Self { link, endpoint, intake, handlers: FuturesUnordered::new() }
+        Self { link, endpoint, intake, has_refused: false, handlers: FuturesUnordered::new() }
     }
 
     /// Whether the peer must wait before we read more.
     pub(super) fn must_pause(&self, state: &State<Waiter>) -> bool {
         self.intake.is_full() || state.has_too_many_refusals()
+    }
+
+    /// As [`Self::must_pause`]. This is asked before each frame, and mostly needs no lock.
+    pub(super) fn must_pause_now(&mut self) -> bool {
+        self.has_refused = self.has_refused && self.link.inspect(State::has_too_many_refusals);
+        self.intake.is_full() || self.has_refused
     }
 
     /// While we await a reply we must read on, and so refuse calls to make room. The reply may lie
@@ -94,7 +102,7 @@ impl<E: Endpoint> Dispatcher<E> {
         }
     }
 
-    fn reject(&self, malformed: MalformedFrame, bytes: usize) {
+    fn reject(&mut self, malformed: MalformedFrame, bytes: usize) {
         tracing::debug!(kind = %malformed.kind(), "a malformed frame");
         let is_response =
             malformed.method().is_none() && malformed.kind() != MalformedKind::NotJson;
@@ -106,13 +114,14 @@ impl<E: Endpoint> Dispatcher<E> {
     }
 
     /// A client answers only what has an id, or the two sides could trade errors for ever.
-    fn refuse(&self, response: Response) {
+    fn refuse(&mut self, response: Response) {
+        self.has_refused = true;
         if self.link.side() == Side::Server || response.id.is_some() {
             self.link.refuse(response);
         }
     }
 
-    fn refuse_as_overloaded(&self, id: RequestId, why: &str) {
+    fn refuse_as_overloaded(&mut self, id: RequestId, why: &str) {
         self.refuse(Response { id: Some(id), outcome: Err(RpcError::new(OVERLOADED, why)) });
     }
 

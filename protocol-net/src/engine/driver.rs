@@ -116,7 +116,7 @@ impl<E: Endpoint> Driver<E> {
     fn read(&mut self, now: Instant, cx: &mut Context<'_>) -> Result<(), Closed> {
         let (mut frames, mut bytes) = (0, 0);
         loop {
-            self.is_paused = self.link.inspect(|state| self.dispatcher.must_pause(state));
+            self.is_paused = self.dispatcher.must_pause_now();
             if self.is_paused {
                 break;
             }
@@ -152,7 +152,7 @@ impl<E: Endpoint> Driver<E> {
                 self.transport.send(frame);
             }
         }
-        self.batch.shrink_to(16);
+        self.batch.shrink_to(FRAMES_PER_TURN);
         has_advanced |= self.transport.has_written_more();
         self.liveness.wrote(now.into_std(), has_advanced, self.is_blocked);
         Ok(())

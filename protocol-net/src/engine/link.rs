@@ -1,7 +1,6 @@
 //! A handle on a connection's state, which locks it and wakes whoever waits for a change.
 
 use std::collections::VecDeque;
-use std::fmt::Write;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Waker};
@@ -294,7 +293,7 @@ impl Link {
     ) -> Result<PendingCall, CallError> {
         let number = self.shared.calls_made.fetch_add(1, Ordering::Relaxed) + 1;
         let mut id = CompactString::const_new(self.id_prefix());
-        let _infallible = write!(id, "{number}");
+        id.push_str(itoa::Buffer::new().format(number));
         let call = Call {
             frame: self.shared.budget.share(encode(self.encoder(), &id.as_str().into())?),
             deadline: Instant::now().into_std().checked_add(timeout),

@@ -29,7 +29,7 @@ pub(super) struct Outbox {
 }
 
 /// An empty outbox keeps room for so many entries.
-const KEPT_CAPACITY: usize = 64;
+const KEPT_CAPACITY: usize = 128;
 
 impl Outbox {
     pub(super) fn push(&mut self, entry: Entry) {
