@@ -1,6 +1,6 @@
 //! How the parts of a graph name one another.
 
-/// Names a [`Node`] of one graph.
+/// Names a [`Node`](super::Node) of one graph.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(super) u32);
 
@@ -11,6 +11,6 @@ impl NodeId {
     pub const NEVER: Self = Self(1);
 }
 
-/// Names a [`Case`] of one graph.
+/// Names a [`Case`](super::Case) of one graph.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct CaseId(pub(super) u32);
