@@ -119,7 +119,9 @@ const SHAPES: &[Shape] = &[
     ("Keys of a map", "check", |size| call(1, "map", &keys(size / 13))),
     ("Keys of a free value", "check", |size| call(1, "any", &keys(size / 13))),
     ("Keys of a result", "check", |size| {
-        call(2, "any", "0") + "\n" + &format!(r#"{{"jsonrpc":"2.0","id":1,"result":{}}}"#, keys(size / 13))
+        call(2, "any", "0")
+            + "\n"
+            + &format!(r#"{{"jsonrpc":"2.0","id":1,"result":{}}}"#, keys(size / 13))
     }),
     ("Zeros in a free value", "check", |size| {
         call(1, "any", &format!("[{}0]", "0,".repeat(size / 2)))
