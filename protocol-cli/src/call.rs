@@ -103,13 +103,11 @@ fn parse<K: Caller>(method: &str, params: &str) -> Result<K, Stop> {
 fn not_callable<K: Caller>(method: &str) -> Stop {
     let protocol = K::Protocol::INFO;
     let names = K::INFO.methods().into_iter().map(|it| it.name);
-    Stop::because(match protocol.find(method) {
-        Some(it) if it.result.is_none() => format!("{method} is a notification, not a call"),
-        Some(it) => format!("{method} is a call that the {} makes", it.sender),
-        None => {
-            let nearest = names.min_by_key(|name| strsim::levenshtein(name, method));
-            let hint = nearest.map(|name| format!("; the nearest is {name}")).unwrap_or_default();
-            format!("{} has no method {method:?}{hint}", protocol.name())
+    match protocol.find(method) {
+        Some(it) if it.result.is_none() => {
+            Stop::because(format!("{method} is a notification, not a call"))
         }
-    })
+        Some(it) => Stop::because(format!("{method} is a call that the {} makes", it.sender)),
+        None => Stop::unknown(protocol.name(), "method", method, names),
+    }
 }

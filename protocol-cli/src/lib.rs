@@ -19,8 +19,7 @@ use moltzap_protocol::rpc::{Caller, Protocol};
 use moltzap_protocol_net::Client;
 
 #[cfg(feature = "moltzap")]
-#[doc(hidden)]
-pub use moltzap::run_moltzap;
+pub use moltzap::run_extension;
 
 use crate::program::{Common, main};
 

@@ -1,5 +1,5 @@
 //! `moltzap-rpc`: the tools for the MoltZap protocol.
 
 fn main() -> std::process::ExitCode {
-    moltzap_protocol_cli::run_moltzap()
+    moltzap_protocol_cli::run_extension::<moltzap_protocol::catalog::Protocol, ()>((), [])
 }

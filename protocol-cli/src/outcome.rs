@@ -29,6 +29,18 @@ impl Stop {
     pub fn because(cause: impl Display) -> Self {
         Self::Because(cause.to_string())
     }
+
+    /// `protocol` has no `kind` of thing with that name.
+    pub fn unknown<'a>(
+        protocol: &str,
+        kind: &str,
+        name: &str,
+        known: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let nearest = known.min_by_key(|known| strsim::levenshtein(known, name));
+        let hint = nearest.map(|name| format!("; the nearest is {name}")).unwrap_or_default();
+        Self::Because(format!("{protocol} has no {kind} {name:?}{hint}"))
+    }
 }
 
 pub fn print(text: impl Display) -> Result<(), Stop> {

@@ -10,7 +10,9 @@ use crate::outcome::{Outcome, Stop, Verdict, print};
 
 /// Print the protocol's schema bundle, or export it to another tool
 #[derive(clap::Args)]
-#[command(after_help = "schema > protocol.json\nschema --format typescript --from protocol.json")]
+#[command(
+    after_help = "schema > protocol.json\nschema --format typescript --from protocol.json\nschema --method METHOD"
+)]
 pub struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Bundle)]
@@ -18,6 +20,12 @@ pub struct Arguments {
     /// Take the protocol from this bundle, or with - from standard input
     #[arg(long, value_name = "BUNDLE")]
     from: Option<PathBuf>,
+    /// Print only this method, as a JSON Schema that needs no other file
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["format", "catalog"])]
+    method: Option<String>,
+    /// Print only this catalog, as a JSON Schema that needs no other file
+    #[arg(long, value_name = "NAME", conflicts_with = "format")]
+    catalog: Option<String>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -35,11 +43,25 @@ enum Format {
 impl Arguments {
     pub fn run<P: Protocol>(self) -> Outcome {
         let bundle = bundle::<P>(self.from.as_deref())?;
-        print(match self.format {
-            Format::Bundle => bundle.to_string(),
-            Format::Openrpc => bundle.to_openrpc(),
-            Format::Typescript => bundle.to_typescript(),
-            Format::Markdown => bundle.to_markdown(),
+        print(match (&self.method, &self.catalog, self.format) {
+            (Some(name), ..) => {
+                let known = bundle.methods().map(|method| method.name.as_str());
+                bundle
+                    .method_schema(name)
+                    .ok_or_else(|| Stop::unknown(bundle.name(), "method", name, known))?
+                    .to_string()
+            }
+            (_, Some(name), _) => {
+                let known = bundle.catalogs().keys().map(String::as_str);
+                bundle
+                    .catalog_schema(name)
+                    .ok_or_else(|| Stop::unknown(bundle.name(), "catalog", name, known))?
+                    .to_string()
+            }
+            (.., Format::Bundle) => bundle.to_string(),
+            (.., Format::Openrpc) => bundle.to_openrpc(),
+            (.., Format::Typescript) => bundle.to_typescript(),
+            (.., Format::Markdown) => bundle.to_markdown(),
         })?;
         Ok(Verdict::Good)
     }

@@ -18,7 +18,9 @@ mod tokens;
 use proc_macro2::{TokenStream, TokenTree};
 
 use crate::expand::Root;
-use crate::model::{Brand, ErrorDecl, ErrorSet, Graph, Method, Object, Protocol, StringEnum};
+use crate::model::{
+    Brand, ErrorDecl, ErrorSet, Graph, LayerBeneath, Method, Object, Protocol, StringEnum, upward,
+};
 use crate::report::Report;
 
 macro_rules! entry_points {
@@ -33,8 +35,19 @@ macro_rules! entry_points {
 }
 
 entry_points! {
-    layers declare protocol assemble
+    layers assemble_layers declare protocol assemble
     rpc notification entity tagged union brand string_enum error error_set
+}
+
+/// Lets one item use a layer that is out of its reach. It needs a reason, for whoever reads the code.
+#[proc_macro_attribute]
+pub fn allow_upward(
+    arguments: proc_macro::TokenStream,
+    item: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    let mut report = Report::default();
+    upward::check_reason(arguments.into(), &mut report);
+    report.into_tokens().into_iter().chain(TokenStream::from(item)).collect::<TokenStream>().into()
 }
 
 /// `input` is the path of the runtime crate, as one token, and then the user's tokens.
@@ -61,9 +74,23 @@ fn generate(
     report: &mut Report,
 ) -> Option<TokenStream> {
     Some(match name {
-        "layers" => expand::graph(root, &Graph::parse(input, report)),
+        "layers" => expand::gather_graphs(
+            root,
+            &Graph::parse(input.clone(), &mut Report::default()),
+            &input,
+        ),
+        "assemble_layers" => {
+            let mut groups = tokens::groups(input).into_iter();
+            let written = groups.next()?;
+            let (identity, graph) = (names::identity(&written), Graph::parse(written, report));
+            let beneath = LayerBeneath::gather(&graph.above, groups.collect(), report);
+            expand::graph(root, &graph, &identity, &beneath, &upward::check(&graph, report))
+        }
         "declare" => expand::block(&model::Block::parse(input, report)),
-        "protocol" => expand::gather(root, &Protocol::modules(input.clone(), report), &input),
+        "protocol" => {
+            let (modules, extends) = Protocol::sources(input.clone(), report);
+            expand::gather(root, &modules, &extends, &input)
+        }
         "assemble" => expand::protocol(root, &Protocol::parse(input, report)),
         "rpc" | "notification" => expand::method(root, &Method::parse(name, input, report)?),
         "brand" => expand::brand(root, &Brand::parse(input, report)?),

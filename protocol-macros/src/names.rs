@@ -1,7 +1,10 @@
 //! The names that are derived from a declaration.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 
 /// An identifier as text, without any `r#`.
@@ -78,4 +81,18 @@ pub fn json_string(text: &str) -> String {
         _ => c.to_string(),
     });
     format!("\"{}\"", escaped.collect::<String>())
+}
+
+/// A name for the invocation with this `input` that no other in any crate has.
+pub fn identity(input: &TokenStream) -> String {
+    // A macro of the user's can make the same invocation in several modules.
+    static INVOCATIONS: AtomicU64 = AtomicU64::new(0);
+    let mut hasher = DefaultHasher::new();
+    input.to_string().hash(&mut hasher);
+    if proc_macro::is_available() {
+        let package =
+            ["CARGO_PKG_NAME", "CARGO_CRATE_NAME", "CARGO_PKG_VERSION"].map(std::env::var_os);
+        (package, INVOCATIONS.fetch_add(1, Ordering::Relaxed)).hash(&mut hasher);
+    }
+    format!("{:016x}", hasher.finish())
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Group, TokenStream, TokenTree};
 
 const SAMPLES: &[(&str, &str)] = &[
-    ("layers", "stock, orders: [stock]"),
+    ("assemble_layers", "{ stock, orders: [stock] }"),
     (
         "rpc",
         r#"/** Voids an order. */ layer = orders, method = "order/void", params = { n: Int<1, 99>, note: Option<String> }, result = Order, errors = [GoneError], idempotent"#,
@@ -24,6 +24,12 @@ const SAMPLES: &[(&str, &str)] = &[
     (
         "entity",
         "#[derive(Eq)] layer = a, name = B<T: C>, fields = { #[wire(default = 1)] r#type: Option<Box<Self>>, t: T }",
+    ),
+    ("layers", "above = [a::layer::All, b::layer::c], d"),
+    ("assemble_layers", r#"{ above = [a::layer::All], d } { { All { "1::c" c } } }"#),
+    (
+        "assemble",
+        r#"{ extends = [a], catalogs = { B = [c, d] } } {} { [c] [{ [E] [clients] [c] [catalogs::E] }] [{ ["1"] [] [true] [E] [] [{ rpc F "f" g c } { error H 1 }] }] }"#,
     ),
     ("union", "layer = a, name = B, variants = { C { d: E }, F }"),
     ("string_enum", r#"layer = a, name = B, values = ["c", D = "1"]"#),

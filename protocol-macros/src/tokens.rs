@@ -20,6 +20,13 @@ pub fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
     flat
 }
 
+/// The contents of each group among `tokens`.
+pub fn groups(tokens: TokenStream) -> Vec<TokenStream> {
+    let contents =
+        |token| if let TokenTree::Group(group) = token { Some(group.stream()) } else { None };
+    flatten(tokens).into_iter().filter_map(contents).collect()
+}
+
 /// The spans between which to underline `tokens`.
 pub fn first_and_last(tokens: TokenStream) -> (Span, Span) {
     let flat = flatten(tokens);

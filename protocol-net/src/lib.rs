@@ -50,7 +50,9 @@ pub mod transport;
 pub use client::{Backoff, Client, ClientBuilder, Interruption, Notifications};
 pub use engine::{PendingCall, Responder};
 pub use error::{CallError, Closed, ConnectError, LoginError, OVERLOADED, SendError};
-pub use server::{Connection, ForeignOrigin, Host, Incoming, InvalidOrigin, Origins, Peer, Server};
+pub use server::{
+    Connection, ForeignOrigin, Host, Incoming, InvalidOrigin, Origins, Peer, Routed, Server,
+};
 pub use settings::Settings;
 #[cfg(feature = "rustls")]
 pub use tokio_rustls::rustls;

@@ -64,7 +64,12 @@ impl<K: Caller + Has<NetworkConnect>> ClientBuilder<K> {
     /// our version.
     #[must_use]
     pub fn agent_key(self, key: AgentKey) -> Self {
-        let version = <K::Protocol as Protocol>::VERSION;
+        self.agent_key_of_version(key, <K::Protocol as Protocol>::VERSION)
+    }
+
+    /// As [`Self::agent_key`], for a server of an extension that has another version than `K`'s protocol.
+    #[must_use]
+    pub fn agent_key_of_version(self, key: AgentKey, version: &'static str) -> Self {
         self.on_connect_first(move |client| {
             let login = Login::agent_key(key.clone(), version.into(), version.into());
             async move { Ok(client.call::<NetworkConnect>(&login).await.map(drop)?) }

@@ -32,6 +32,20 @@ pub use crate::wire::{
     DateTime, Float, Int, JsonObject, JsonValue, List, MapKey, Nullable, Text, Uri, Uuid, Wire,
 };
 
+/// ```
+/// # use moltzap_protocol::dsl::*;
+/// layers! { account, invoice: [account] }
+/// mod account {
+///     #[moltzap_protocol::allow_upward(reason = "the rate moves here in the next release")]
+///     use super::invoice::VAT_PERCENT;
+///     pub const DEFAULT_VAT: u8 = VAT_PERCENT;
+/// }
+/// mod invoice { pub const VAT_PERCENT: u8 = 20; }
+/// # fn main() {}
+/// ```
+#[doc(inline)]
+pub use moltzap_protocol_macros::allow_upward;
+
 // The macros are exported under hidden names and renamed here, because a `use` of `rpc` or
 // `layers` from the root would bring the module of that name along.
 
@@ -180,9 +194,9 @@ pub use crate::__error_set as error_set;
 
 /// Declares a graph of layers, and makes their marker types in a module `layer`.
 ///
-/// "May use" is transitive. `above = ..` names a layer of another graph, or that graph's `All`, which
-/// every layer of this one may use. A module beside the invocation that is named like a layer is that
-/// layer's own.
+/// "May use" is transitive. `above = ..` names a layer of another graph, that graph's `All`, or a list
+/// of such, which every layer of this one may use. A module beside the invocation that is named like a
+/// layer is that layer's own, and a path in it that leads out of its reach is a compile error.
 ///
 /// ```
 /// moltzap_protocol::layers! { stock, billing, orders: [stock, billing] }
@@ -210,7 +224,7 @@ pub use crate::__declare as declare;
 /// | `default_caller` (optional) | The caller of the calls that name none |
 /// | `name`, `version` (optional) | For the bundle |
 /// | `ids` (optional) | `any`, the default, or `strings` to refuse numeric request ids |
-/// | `extends` (optional) | The module of another protocol, whose methods this one adds to |
+/// | `extends` (optional) | The module of another protocol, or a list of them, whose methods this one adds to |
 ///
 /// See the [module's example](crate::dsl).
 #[doc(inline)]

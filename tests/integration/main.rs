@@ -1,6 +1,7 @@
 //! The libraries, used from outside as a user would.
 
-mod ceilings;
+mod brand_changes;
+mod composition;
 mod conform;
 mod decoding;
 mod diff;
@@ -16,12 +17,14 @@ mod install;
 mod layout;
 mod model;
 mod net;
+mod other_crates;
 mod patterns;
 mod random_schemas;
 mod schema;
 mod secrets;
 mod serde_formats;
 mod serde_interop;
+mod snapshot_files;
 mod support;
 mod validator;
 mod values;

@@ -9,38 +9,13 @@ use serde_json::{Value, json};
 
 use crate::support::{ID, bundle, validator};
 
-/// A line for each leaf, so that a change is a short diff that names its place.
-fn outline(path: &str, value: &Value, lines: &mut Vec<String>) {
-    let is_flat = |value: &Value| {
-        !value.is_object() && value.as_array().is_none_or(|it| !it.iter().any(Value::is_object))
-    };
-    match value {
-        Value::Object(members) if !members.values().all(is_flat) => {
-            members.iter().for_each(|(key, value)| outline(&format!("{path} {key}"), value, lines));
-        }
-        Value::Array(items) if !is_flat(value) => {
-            items
-                .iter()
-                .enumerate()
-                .for_each(|(index, item)| outline(&format!("{path} {index}"), item, lines));
-        }
-        _ => lines.push(format!("{}: {value}", path.trim())),
-    }
+#[test]
+fn every_method_type_error_and_catalog_has_a_snapshot() {
+    moltzap_protocol::assert_snapshots!(MoltZap, "../protocol/snapshots");
 }
 
 #[test]
-fn every_schema_has_a_snapshot() {
-    let mut bundle = bundle().as_value().clone();
-    bundle.sort_all_objects();
-    for section in ["layers", "methods", "notifications", "errors", "definitions"] {
-        let mut lines = Vec::new();
-        outline("", &bundle[section], &mut lines);
-        insta::assert_snapshot!(section, lines.join("\n"));
-    }
-}
-
-#[test]
-fn each_catalog_has_a_snapshot() {
+fn each_catalog_has_its_size() {
     let catalogs = MoltZap::INFO.catalogs();
     let sizes: Vec<_> = catalogs.iter().map(|it| (it.name(), it.methods().len())).collect();
     assert_eq!(
@@ -53,10 +28,6 @@ fn each_catalog_has_a_snapshot() {
             ("taskMaster", 31)
         ]
     );
-    for catalog in catalogs {
-        let names: Vec<_> = catalog.methods().iter().map(|method| method.name).collect();
-        insta::assert_snapshot!(format!("catalog_{}", catalog.name()), names.join("\n"));
-    }
 }
 
 #[test]

@@ -63,12 +63,14 @@ enum Profile {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    /// `options` has the protocol, and the checks that come on top of ours.
+    pub fn run(self, mut options: Options) -> Outcome {
         let Some(url) = self.url.filter(|_| !self.list) else {
-            return print(String::from_iter(conform::checks().iter().map(listed)))
-                .map(|()| Verdict::Good);
+            return print(String::from_iter(
+                conform::checks().iter().chain(&options.checks).map(listed),
+            ))
+            .map(|()| Verdict::Good);
         };
-        let mut options = Options::default();
         options.registration_secret = REGISTRATION_SECRET.read(self.registration_secret)?;
         (options.only, options.skip) = (self.only, self.skip);
         (options.seed, options.size, options.timeout) =

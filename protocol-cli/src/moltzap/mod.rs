@@ -7,8 +7,11 @@ mod serve;
 use std::process::ExitCode;
 
 use clap::Subcommand;
-use moltzap_protocol::catalog::{Protocol, Server};
+use moltzap_protocol::layers::network::NetworkConnect;
+use moltzap_protocol::rpc::{Caller, Has, Protocol};
 use moltzap_protocol_net::Client;
+use moltzap_protocol_testkit::conform::{Check, Options};
+use moltzap_protocol_testkit::server::Extension;
 
 use self::secret::AGENT_KEY;
 use crate::call;
@@ -32,15 +35,36 @@ enum Command {
     Conform(conform::Arguments),
 }
 
-/// The `main` of `moltzap-rpc`.
-pub fn run_moltzap() -> ExitCode {
-    main::<Protocol, Command>(|command, definition| match command {
-        Command::Common(command) => command.run::<Protocol>(definition),
-        Command::Call { call, key } => match AGENT_KEY.read(key)? {
-            Some(key) => call.run(Client::<Server>::builder().agent_key(key)),
-            None => call.run(Client::<Server>::builder()),
-        },
-        Command::Serve(arguments) => arguments.run(),
-        Command::Conform(arguments) => arguments.run(),
+/// Runs the commands of `moltzap-rpc` for `P`, which is MoltZap or an extension of it. This is a whole `main`:
+///
+/// ```no_run
+/// # use moltzap_protocol::catalog::Protocol;
+/// # const HANDLERS: () = ();
+/// fn main() -> std::process::ExitCode {
+///     moltzap_protocol_cli::run_extension::<Protocol, _>(HANDLERS, [])
+/// }
+/// ```
+///
+/// `serve` gives the extension's calls to `handlers`, and `conform` runs `checks` after its own.
+pub fn run_extension<P, H>(handlers: H, checks: impl IntoIterator<Item = Check>) -> ExitCode
+where
+    P: Extension<H> + Protocol<ClientCall: Caller + Has<NetworkConnect>>,
+    H: Send + Sync + 'static,
+{
+    main::<P, Command>(|command, definition| match command {
+        Command::Common(command) => command.run::<P>(definition),
+        Command::Call { call, key } => {
+            let builder = Client::<P::ClientCall>::builder();
+            call.run(match AGENT_KEY.read(key)? {
+                Some(key) => builder.agent_key_of_version(key, P::VERSION),
+                None => builder,
+            })
+        }
+        Command::Serve(arguments) => arguments.run::<P, H>(handlers),
+        Command::Conform(arguments) => {
+            let mut options = Options::for_extension::<P>();
+            options.checks.extend(checks);
+            arguments.run(options)
+        }
     })
 }

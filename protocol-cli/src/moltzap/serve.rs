@@ -4,7 +4,7 @@ use std::net::ToSocketAddrs;
 use std::path::PathBuf;
 
 use moltzap_protocol::layers::identity::UserId;
-use moltzap_protocol_testkit::server::{Options, ReferenceServer};
+use moltzap_protocol_testkit::server::{Extension, Options, ReferenceServer};
 
 use super::secret::REGISTRATION_SECRET;
 use crate::outcome::{Outcome, Stop, Verdict, print};
@@ -35,7 +35,7 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn run(self) -> Outcome {
+    pub fn run<P: Extension<H>, H: Send + Sync + 'static>(self, handlers: H) -> Outcome {
         let cannot_listen = |cause: &dyn std::fmt::Display| {
             Stop::because(format!("cannot listen on {}: {cause}", self.listen))
         };
@@ -54,7 +54,9 @@ impl Arguments {
         options.capture = self.capture;
         block_on(async {
             let stop = interrupted()?;
-            let server = ReferenceServer::start_with(options).await.map_err(Stop::because)?;
+            let server = ReferenceServer::start_extended::<P, H>(options, handlers)
+                .await
+                .map_err(Stop::because)?;
             print(format!("listening on {}\n", server.url()))?;
             stop.await;
             server.stop().await.map(|()| Verdict::Good).map_err(Stop::because)

@@ -59,14 +59,17 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
                 const SHAPE: &'static __rt::Shape = &__rt::brand_shape::<Self>(#about);
 
                 #[inline]
+                #[doc(hidden)]
                 fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> {
                     __rt::Checked::read(__reader).map(Self)
                 }
 
                 #[inline]
+                #[doc(hidden)]
                 fn write(&self, __writer: &mut __rt::Writer) { self.0.write(__writer); }
             }
             impl ::core::fmt::Debug for #name {
+                #[doc(hidden)]
                 fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     ::core::fmt::Debug::fmt(&self.0, __formatter)
                 }
@@ -77,6 +80,7 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
             #construction
             #access
             #krate::__parsable!(#name, |__text| __rt::Checked::parse(__text).map(Self));
+            #krate::__stored_as!(#name as #base, |__it| __rt::Ok(__rt::Clone::clone(__it.0.get())), |__base| __rt::Checked::new(__base).map(Self));
             #krate::__interop!(__rt [] #name {});
         },
         &layer_check,
@@ -98,6 +102,7 @@ fn construction(root: &Root, brand: &Brand) -> TokenStream {
         quote_spanned! {span=>
             impl ::core::convert::TryFrom<#source> for #name {
                 type Error = __rt::Invalid;
+                #[doc(hidden)]
                 fn try_from(__value: #source) -> __rt::Result<Self, __rt::Invalid> { #convert(__value).map(Self) }
             }
         }
@@ -130,6 +135,7 @@ fn construction(root: &Root, brand: &Brand) -> TokenStream {
             pub const fn new(#value: #base) -> Self { Self(__rt::Checked::unrefined(#value)) }
         }
         impl ::core::convert::From<#base> for #name {
+            #[doc(hidden)]
             fn from(__value: #base) -> Self { Self::new(__value) }
         }
         #from_raw
@@ -162,13 +168,16 @@ fn access(root: &Root, brand: &Brand) -> TokenStream {
             fn deref(&self) -> &#base { self.0.get() }
         }
         impl ::core::convert::From<#name> for #base {
+            #[doc(hidden)]
             fn from(__brand: #name) -> Self { __brand.0.into_inner() }
         }
         impl ::core::fmt::Display for #name {
+            #[doc(hidden)]
             fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 ::core::fmt::Display::fmt(&self.0, __formatter)
             }
         }
+        #[doc(hidden)]
         #[diagnostic::do_not_recommend]
         impl __rt::Scalar for #name {
             fn parse(__text: &__rt::str) -> __rt::Result<Self, __rt::Invalid> { __text.parse() }

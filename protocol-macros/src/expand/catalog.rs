@@ -4,66 +4,67 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote_spanned;
 
 use super::root::{Root, code};
-use crate::model::{Catalog, Holds, Protocol};
-use crate::names::suffixed;
+use crate::model::{Catalog, CatalogForm, Holds, ListedMethod, Protocol};
 use crate::report::list;
 
-/// The catalog of the extended protocol that `catalog` wraps.
-pub fn base(root: &Root, protocol: &Protocol, catalog: &Catalog) -> Option<TokenStream> {
-    let (module, name) = (protocol.extends.as_ref()?, &catalog.name);
-    Some(match catalog.holds {
-        Holds::ClientCalls(_) => quote_spanned!(root.span=> #module::#name),
-        Holds::ServerCalls => quote_spanned!(root.span=> #module::__ServerCall),
-        Holds::Notifications => quote_spanned!(root.span=> #module::__Notification),
-    })
+/// The methods of `catalog` that do not lie behind its variant `Base`.
+pub fn members<'a>(protocol: &'a Protocol, catalog: &Catalog) -> Vec<&'a ListedMethod> {
+    let is_own = |method: &ListedMethod| method.item.part.is_none() || catalog.base.is_none();
+    protocol.lines.methods.iter().filter(|method| method.is_in(catalog) && is_own(method)).collect()
 }
 
-pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStream {
+/// The catalog as data.
+pub fn info(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStream {
+    let (span, bundle_name, callers) = (root.span, catalog.bundle_name(), catalog.callers());
+    let members =
+        members(protocol, catalog).into_iter().map(|ListedMethod { item, caller, .. }| {
+            let marker = item.path();
+            quote_spanned!(span=> <#marker as __rt::Method>::INFO.sent_by(#caller))
+        });
+    let base = root.option(
+        catalog.base.as_ref().map(|base| quote_spanned!(span=> <#base as __rt::Catalog>::INFO)),
+    );
+    quote_spanned!(span=> &__rt::CatalogInfo::new(#bundle_name, &[#(#callers),*], &[#(#members),*], #base))
+}
+
+pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> Option<TokenStream> {
+    let CatalogForm::Enum(name) = &catalog.form else { return None };
     let root = &root.at(&catalog.name);
-    let (span, name, bundle_name) = (root.span, &catalog.enum_name, catalog.bundle_name());
+    let (span, info) = (root.span, info(root, protocol, catalog));
     let protocol_marker = root.locate(&protocol.marker);
-    let members: Vec<_> = protocol.methods.iter().filter(|method| catalog.has(method)).collect();
-    let variants: Vec<_> = members.iter().map(|member| &member.item.name).collect();
+    let members = members(protocol, catalog);
+    let variants: Vec<_> = members.iter().map(|member| member.item.name()).collect();
     let markers: Vec<_> = members.iter().map(|member| member.item.path()).collect();
-    let params =
-        members.iter().map(|member| member.item.sibling(&suffixed(&member.item.name, "Params")));
+    let params = members.iter().map(|member| member.item.params(root));
     let methods = members.iter().map(|member| &member.method);
-    let callers = members.iter().map(|member| &member.caller);
     let docs =
         members.iter().map(|member| format!("{}, with its params.", code(&member.method.value())));
-    let listed_callers = catalog.callers();
+    let held =
+        protocol.lines.methods.iter().filter(|it| it.is_in(catalog)).map(|it| it.item.path());
     let indices = (0..).map(Literal::usize_unsuffixed);
 
     // None or one, so that each line about the base can be a repetition.
-    let base: Vec<_> = base(root, protocol, catalog).into_iter().collect();
-    let base_info =
-        root.option(base.first().map(|base| quote_spanned!(span=> <#base as __rt::Catalog>::INFO)));
+    let base = Vec::from_iter(&catalog.base);
     let unknown = match base.first() {
         Some(base) => {
             quote_spanned!(span=> <#base as __rt::Catalog>::read(__method, __reader)?.map(Self::Base))
         }
         None => quote_spanned!(span=> return __rt::None),
     };
-    let caller = matches!(catalog.holds, Holds::ClientCalls(_)).then(|| {
-        let sends = |method: &&crate::model::ListedMethod| {
+    let caller = catalog.is_of_clients().then(|| {
+        let sends = |method: &&ListedMethod| {
             !method.is_call && catalog.callers().contains(&method.caller.as_str())
         };
-        let sent = protocol.methods.iter().filter(sends).map(|method| method.item.path());
+        let sent = protocol.lines.methods.iter().filter(sends).map(|method| method.item.path());
         quote_spanned! {span=>
             #[diagnostic::do_not_recommend]
             impl __rt::Caller for #name { type Protocol = #protocol_marker; }
             #(#[diagnostic::do_not_recommend] impl __rt::Notifies<#sent> for #name {})*
-            #(impl<__M> __rt::Notifies<__M> for #name where #base: __rt::Notifies<__M> {})*
         }
     });
     let impls = root.impls(&quote_spanned! {span=>
         impl __rt::Catalog for #name {
-            const INFO: &'static __rt::CatalogInfo = &__rt::CatalogInfo::new(
-                #bundle_name,
-                &[#(#listed_callers),*],
-                &[#(<#markers as __rt::Method>::INFO.sent_by(#callers)),*],
-                #base_info,
-            );
+            const INFO: &'static __rt::CatalogInfo = #info;
 
             fn parts(&self) -> (&'static __rt::MethodInfo, &dyn __rt::AnyParams) {
                 let (__index, __params) = match *self {
@@ -81,14 +82,21 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
             }
         }
         impl __rt::Debug for #name {
+            #[doc(hidden)]
             fn fmt(&self, __formatter: &mut __rt::Formatter<'_>) -> __rt::Shown { __rt::debug_catalog(self, __formatter) }
         }
         #[automatically_derived]
         impl ::core::cmp::PartialEq for #name {
+            #[doc(hidden)]
             fn eq(&self, __other: &Self) -> __rt::bool { __rt::are_equal_in_catalog(self, __other) }
         }
-        #(#[diagnostic::do_not_recommend] impl __rt::Has<#markers> for #name {})*
-        #(#[diagnostic::do_not_recommend] impl<__M> __rt::Has<__M> for #name where #base: __rt::Has<__M> {})*
+        impl __rt::Serialize for #name {
+            #[doc(hidden)]
+            fn serialize<S: __rt::Serializer>(&self, __serializer: S) -> __rt::Result<S::Ok, S::Error> {
+                __rt::serialize_catalog(self, __serializer)
+            }
+        }
+        #(#[diagnostic::do_not_recommend] impl __rt::Has<#held> for #name {})*
         #caller
     });
     let fallback = match catalog.holds {
@@ -96,7 +104,7 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
         _ => format!("The calls of {}.", list(&catalog.callers())),
     };
     let attributes = root.decorated(&catalog.attributes, &fallback);
-    quote_spanned! {span=>
+    Some(quote_spanned! {span=>
         #attributes
         #[allow(deprecated)]
         #[derive(::core::clone::Clone)]
@@ -105,5 +113,5 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStre
             #(#[doc = "A method of the extended protocol."] Base(#base),)*
         }
         #impls
-    }
+    })
 }

@@ -84,20 +84,23 @@ pub fn error_set(root: &Root, ErrorSet { attributes, name, errors }: &ErrorSet) 
     let variants = errors.iter().map(|error| &error.variant);
     let impls = root.impls(&quote_spanned! {span=>
         #impls
+        #[doc(hidden)]
         #[diagnostic::do_not_recommend]
         impl<__Set: __rt::Errors> __rt::Within<__Set> for #name where #(#types: __rt::Within<__Set>),* {}
         // One blanket impl would take in the set itself, which `core` already converts.
         #(impl ::core::convert::From<#types> for #name {
+            #[doc(hidden)]
             fn from(__error: #types) -> Self { Self::#variants(__error) }
         })*
         impl ::core::convert::From<__rt::InternalError> for #name {
+            #[doc(hidden)]
             fn from(__error: __rt::InternalError) -> Self { Self::Other(__error.into()) }
         }
         impl #name {
             /// The same error in a larger `error_set!`. Into a method's errors, `?` does this.
             #[must_use]
-            pub fn widen<__Set: __rt::Errors>(self) -> __Set where Self: __rt::Within<__Set> {
-                __Set::from_wire(self.into())
+            pub fn widen<Set: __rt::Errors>(self) -> Set where Self: __rt::Within<Set> {
+                Set::from_wire(self.into())
             }
         }
     });
@@ -151,6 +154,7 @@ pub fn union(
         impl __rt::Errors for #name {
             const DECLARED: &'static [&'static __rt::ErrorInfo] = &[#(<#types as __rt::DeclaredError>::INFO),*];
 
+            #[doc(hidden)]
             fn from_wire(__error: __rt::RpcError) -> Self {
                 #(let __error = match <#types as __rt::DeclaredError>::from_wire(__error) {
                     __rt::Ok(__declared) => return Self::#variants(__declared),
@@ -166,7 +170,8 @@ pub fn union(
                 }
             }
         }
-        #(#[diagnostic::do_not_recommend] impl __rt::Within<#name> for #types {})*
+        // The `for` keeps a type that is no error from being reported here a second time.
+        #(#[diagnostic::do_not_recommend] impl __rt::Within<#name> for #types where for<'a> #types: ::core::convert::Into<__rt::RpcError> {})*
         #krate::__error_union!(__rt #name);
     };
     Union { definition, impls }
@@ -175,8 +180,9 @@ pub fn union(
 /// Lets `?` take whatever lies within the union `name`.
 pub fn from_within(root: &Root, name: &Ident) -> TokenStream {
     quote_spanned! {root.span=>
-        impl<__Error: __rt::Within<Self> + ::core::convert::Into<__rt::RpcError>> ::core::convert::From<__Error> for #name {
-            fn from(__error: __Error) -> Self { __rt::Errors::from_wire(__error.into()) }
+        impl<E: __rt::Within<Self>> ::core::convert::From<E> for #name {
+            #[doc(hidden)]
+            fn from(__error: E) -> Self { __rt::Errors::from_wire(__error.into()) }
         }
     }
 }

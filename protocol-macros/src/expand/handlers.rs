@@ -5,24 +5,29 @@ use std::collections::BTreeMap;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
-use super::catalog;
+use super::catalog::members;
 use super::root::{Root, code};
-use crate::model::{Catalog, ListedMethod, Protocol};
+use crate::model::{Catalog, CatalogForm, Holds, ListedMethod, Part, Protocol};
 use crate::names::{function_name, plain, suffixed};
 
-pub fn handlers(root: &Root, protocol: &Protocol, served: &[&Catalog]) -> TokenStream {
+pub fn handlers(root: &Root, protocol: &Protocol) -> TokenStream {
     let (span, quiet) = (root.span, root.quiet());
     let mut modules: BTreeMap<&Ident, TokenStream> = BTreeMap::new();
     let mut dispatch = TokenStream::new();
-    for catalog in served {
+    for catalog in protocol.served().into_iter().chain(protocol.role(&Holds::ServerCalls)) {
+        let CatalogForm::Enum(name) = &catalog.form else { continue };
         let mut by_layer: BTreeMap<&Ident, Vec<&ListedMethod>> = BTreeMap::new();
-        for method in protocol.methods.iter().filter(|method| catalog.has(method)) {
+        for method in members(protocol, catalog).into_iter().filter(|it| it.item.part.is_none()) {
             by_layer.entry(&method.layer).or_default().push(method);
         }
         for (layer, methods) in &by_layer {
             modules.entry(layer).or_default().extend(handler_trait(root, catalog, layer, methods));
         }
-        dispatch.extend(serve_impl(root, protocol, catalog, &by_layer));
+        let served = Served { root, protocol, catalog, name };
+        dispatch.extend(served.serve_impl());
+        for (index, part) in protocol.parts.iter().enumerate().filter(|_| catalog.is_of_clients()) {
+            dispatch.extend(served.serve_beside_impl(index, part));
+        }
     }
     let docs =
         modules.keys().map(|layer| format!("The handlers of the layer {}.", code(&plain(layer))));
@@ -31,7 +36,7 @@ pub fn handlers(root: &Root, protocol: &Protocol, served: &[&Catalog]) -> TokenS
     quote_spanned! {span=>
         /// The traits that whoever answers calls implements: one for each layer and side.
         #quiet
-        #[allow(deprecated)]
+        #[allow(deprecated, unused_imports, rustdoc::all)]
         pub mod handlers { #(#[doc = #docs] pub mod #layers { #traits })* }
         #dispatch
     }
@@ -44,20 +49,14 @@ fn handler_trait(
     methods: &[&ListedMethod],
 ) -> TokenStream {
     let (span, runtime, name) = (root.span, root.runtime(), suffixed(&catalog.name, "Handler"));
-    let functions = methods.iter().map(|listed| {
-        let (item, span) = (&listed.item, root.at(&listed.item.name).span);
-        // The trait stands two modules below the one that the user's paths start from.
-        let is_absolute = item.module.leading_colon.is_some() || ["crate", "$crate"].iter().any(|root| item.module.segments[0].ident == root);
-        let module = item.module.segments.iter().filter(|segment| segment.ident != "self");
-        let start = match (is_absolute, item.module.leading_colon) {
-            (true, colons) => quote_spanned!(span=> #colons),
-            (false, _) => quote_spanned!(span=> super::super::),
-        };
-        let module = quote_spanned!(span=> #start #(#module::)*);
-        let (marker, params) = (&item.name, suffixed(&item.name, "Params"));
-        let (function, docs) = (function_name(marker), format!("Answers {}.", code(&listed.method.value())));
+    let functions = methods.iter().map(|ListedMethod { item, method, .. }| {
+        let (span, module) = (root.at(item.name()).span, item.module_from_below(root));
+        let (marker, params) = (item.name(), suffixed(item.name(), "Params"));
+        let (function, answers) = (function_name(marker), format!("\n Answers {}.", code(&method.value())));
+        let docs = &item.header.docs;
         quote_spanned! {span=>
-            #[doc = #docs]
+            #(#[doc = #docs])*
+            #[doc = #answers]
             fn #function(
                 &self,
                 cx: #runtime::Cx<'_, <#module #marker as #runtime::Method>::Layer, C>,
@@ -65,48 +64,110 @@ fn handler_trait(
             ) -> impl ::core::future::Future<Output = #runtime::Reply<#module #marker>> + ::core::marker::Send;
         }
     });
+    // The links in the methods' docs name the items of their own modules.
+    let homes = distinct(methods.iter().map(|method| method.item.module_from_below(root)));
     let (catalog, layer) = (code(&plain(&catalog.name)), code(&plain(layer)));
     let docs = format!(
         "Answers the calls of {catalog} in the layer {layer}. `C` is the connection; write each method as an `async fn`."
     );
     let message = format!("`{{Self}}` does not handle the calls of {catalog} in the layer {layer}");
     quote_spanned! {span=>
+        #(#[cfg(doc)] use #homes *;)*
         #[doc = #docs]
         #[diagnostic::on_unimplemented(message = #message)]
         pub trait #name<C>: ::core::marker::Send + ::core::marker::Sync { #(#functions)* }
     }
 }
 
-fn serve_impl(
-    root: &Root,
-    protocol: &Protocol,
-    catalog: &Catalog,
-    by_layer: &BTreeMap<&Ident, Vec<&ListedMethod>>,
-) -> TokenStream {
-    let (span, name, handler) = (root.span, &catalog.enum_name, suffixed(&catalog.name, "Handler"));
-    let layers = by_layer.keys();
-    let arms = by_layer.values().flatten().map(|ListedMethod { item, layer, .. }| {
-        let (variant, marker, function) = (&item.name, item.path(), function_name(&item.name));
-        quote_spanned! {span=>
-            Self::#variant(__params) => __rt::start::<#marker, __H, __C, _>(
-                <__H as handlers::#layer::#handler<__C>>::#function, __handler, __connection, __call, __params,
-            ),
+fn distinct(paths: impl Iterator<Item = TokenStream>) -> Vec<TokenStream> {
+    BTreeMap::from_iter(paths.map(|path| (path.to_string(), path))).into_values().collect()
+}
+
+/// A catalog whose calls go to handlers.
+struct Served<'a> {
+    root: &'a Root,
+    protocol: &'a Protocol,
+    catalog: &'a Catalog,
+    /// The name of its enum.
+    name: &'a Ident,
+}
+
+impl Served<'_> {
+    /// The trait that has the handler of `method`. It is in the protocol that declares the method.
+    fn trait_of(&self, ListedMethod { item, layer, .. }: &ListedMethod) -> TokenStream {
+        let part = item.part.map(|index| &self.protocol.parts[index]);
+        let inherited = part.and_then(|it| {
+            if self.catalog.is_of_clients() { &it.client_calls } else { &it.server_calls }.as_ref()
+        });
+        let (route, name) = (
+            part.map(|it| &it.route),
+            suffixed(inherited.unwrap_or(&self.catalog.name), "Handler"),
+        );
+        quote_spanned!(self.root.span=> #route handlers::#layer::#name<__C>)
+    }
+
+    /// An expression that starts the handler of `method`.
+    fn start(&self, method: &ListedMethod) -> TokenStream {
+        let (marker, function, handler) =
+            (method.item.path(), function_name(method.item.name()), self.trait_of(method));
+        quote_spanned! {self.root.span=>
+            __rt::start::<#marker, __H, __C, _>(<__H as #handler>::#function, __handler, __connection, __call, __params)
         }
-    });
-    let base: Vec<_> = catalog::base(root, protocol, catalog).into_iter().collect();
-    quote_spanned! {span=>
-        impl<__H, __C> __rt::Serve<__H, __C> for #name
-        where
-            __H: ::core::marker::Sync #(+ handlers::#layers::#handler<__C>)*,
-            __C: ::core::marker::Sync,
-            #(#base: __rt::Serve<__H, __C>,)*
-        {
-            fn serve<'a>(self, __handler: &'a __H, __connection: &'a __C, __call: &'a __rt::CallContext) -> __rt::Running<'a> {
-                match self {
-                    #(#arms)*
-                    #(Self::Base(__base) => <#base as __rt::Serve<__H, __C>>::serve(__base, __handler, __connection, __call),)*
+    }
+
+    fn serve_impl(&self) -> TokenStream {
+        let (name, members) = (self.name, members(self.protocol, self.catalog));
+        let traits = distinct(members.iter().map(|method| self.trait_of(method)));
+        let variants = members.iter().map(|method| method.item.name());
+        let starts = members.iter().map(|method| self.start(method));
+        let base = Vec::from_iter(&self.catalog.base);
+        quote_spanned! {self.root.span=>
+            #[doc(hidden)]
+            impl<__H, __C> __rt::Serve<__H, __C> for #name
+            where
+                __H: ::core::marker::Sync #(+ #traits)*,
+                __C: ::core::marker::Sync,
+                #(#base: __rt::Serve<__H, __C>,)*
+            {
+                fn serve<'a>(self, __handler: &'a __H, __connection: &'a __C, __call: &'a __rt::CallContext) -> __rt::Running<'a> {
+                    match self {
+                        #(Self::#variants(__params) => #starts,)*
+                        #(Self::Base(__base) => <#base as __rt::Serve<__H, __C>>::serve(__base, __handler, __connection, __call),)*
+                    }
                 }
             }
         }
+    }
+
+    /// Serves all but the calls of `part`, which has that index among the extended protocols.
+    fn serve_beside_impl(&self, index: usize, part: &Part) -> Option<TokenStream> {
+        let (span, name, route) = (self.root.span, self.name, &part.route);
+        let theirs = part.client_calls.as_ref().filter(|_| part.extends_nothing)?;
+        let theirs = quote_spanned!(span=> #route catalogs::#theirs);
+        let (handed_back, served): (Vec<_>, Vec<_>) = members(self.protocol, self.catalog)
+            .into_iter()
+            .partition(|it| it.item.part == Some(index));
+        let traits = distinct(served.iter().map(|method| self.trait_of(method)));
+        let [variants, handed_back] =
+            [&served, &handed_back].map(|them| them.iter().map(|it| it.item.name()));
+        let starts = served.iter().map(|method| self.start(method));
+        let base = Vec::from_iter(&self.catalog.base);
+        Some(quote_spanned! {span=>
+            #[doc(hidden)]
+            impl<__H, __C> __rt::ServeBeside<__H, __C, #theirs> for #name
+            where
+                __H: ::core::marker::Sync #(+ #traits)*,
+                __C: ::core::marker::Sync,
+                #(#base: __rt::ServeBeside<__H, __C, #theirs>,)*
+            {
+                fn serve_beside<'a>(self, __handler: &'a __H, __connection: &'a __C, __call: &'a __rt::CallContext) -> __rt::Result<__rt::Running<'a>, #theirs> {
+                    match self {
+                        #(Self::#variants(__params) => __rt::Ok(#starts),)*
+                        #(Self::#handed_back(__params) => __rt::Err(#theirs::#handed_back(__params)),)*
+                        #(Self::Base(__base) => <#base as __rt::ServeBeside<__H, __C, #theirs>>::serve_beside(__base, __handler, __connection, __call),)*
+                    }
+                }
+            }
+        })
     }
 }

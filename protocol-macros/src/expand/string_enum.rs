@@ -32,7 +32,7 @@ pub fn string_enum(root: &Root, StringEnum { head, choices }: &StringEnum) -> To
         }
         impl #name {
             /// Every value, in the order of the declaration.
-            pub const ALL: &'static [Self] = <Self as __rt::StringEnum>::VARIANTS;
+            pub const ALL: &'static [Self] = __rt::variants::<Self>();
 
             /// The string on the wire.
             #[must_use]
@@ -43,18 +43,22 @@ pub fn string_enum(root: &Root, StringEnum { head, choices }: &StringEnum) -> To
         impl __rt::Wire for #name {
             const SHAPE: &'static __rt::Shape = &__rt::string_enum_shape::<Self>(#about);
 
+            #[doc(hidden)]
             fn read(__reader: &mut __rt::Reader<'_>) -> __rt::Result<Self, __rt::Invalid> { __rt::read_choice(__reader) }
 
+            #[doc(hidden)]
             fn write(&self, __writer: &mut __rt::Writer) { __rt::write_choice(self.as_str(), __writer); }
         }
         // The derive would write a match with an arm for each value.
         impl __rt::Debug for #name {
+            #[doc(hidden)]
             fn fmt(&self, __formatter: &mut __rt::Formatter<'_>) -> __rt::Shown {
                 __formatter.write_str(<Self as __rt::StringEnum>::CHOICES[*self as __rt::usize].variant)
             }
         }
         impl __rt::MapKey for #name {}
         impl ::core::fmt::Display for #name {
+            #[doc(hidden)]
             fn fmt(&self, __formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 __formatter.pad(self.as_str())
             }
@@ -63,6 +67,7 @@ pub fn string_enum(root: &Root, StringEnum { head, choices }: &StringEnum) -> To
             fn as_ref(&self) -> &__rt::str { self.as_str() }
         }
         #krate::__parsable!(#name, __rt::parse_choice);
+        #krate::__stored_as!(#name as __rt::String, |__it| __rt::Ok(__it.as_str().into()), |__text: __rt::String| __rt::parse_choice(&__text));
         #krate::__interop!(__rt [] #name {});
     };
     let impls = root.impls_in_layer(head, &impls, &TokenStream::new());

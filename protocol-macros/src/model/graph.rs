@@ -3,13 +3,14 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 
+use super::beneath::Above;
 use crate::names::plain;
 use crate::report::{Report, nearest, suggest};
-use crate::syntax::{Attributes, Piece, Takes, Type, Value, split};
+use crate::syntax::{Attributes, Piece, Takes, Value, split};
 use crate::tokens::{is_punct, stream};
 
 pub struct Graph {
-    pub above: Option<Type>,
+    pub above: Vec<Above>,
     pub layers: Vec<Layer>,
 }
 
@@ -22,7 +23,7 @@ pub struct Layer {
 
 impl Graph {
     pub fn parse(input: TokenStream, report: &mut Report) -> Self {
-        let mut graph = Self { above: None, layers: Vec::new() };
+        let mut graph = Self { above: Vec::new(), layers: Vec::new() };
         let pieces = split(input, Some(':'), report);
         if pieces.is_empty() {
             report.overall("a graph needs at least one layer: `layers! { base, top: [base] }`");
@@ -53,12 +54,10 @@ impl Graph {
         };
         let targets = match rest {
             [equals, ty @ ..] if name == "above" && is_punct(equals, '=') => {
-                if self.above.replace(value(ty).into_type()).is_some() {
-                    report.error(
-                        &name,
-                        "`above` is given twice; it takes one layer, or a graph's `All`",
-                    );
+                if !self.above.is_empty() {
+                    report.error(&name, "`above` is given twice; for several, write `above = [a::layer::All, b::layer::All]`");
                 }
+                self.above = Above::list(value(ty), report);
                 return None;
             }
             [] => Vec::new(),

@@ -13,6 +13,8 @@ use crate::tokens::{flatten, stream};
 pub struct Header {
     pub name: Ident,
     pub kind: Kind,
+    /// A call's doc comment, for its handler.
+    pub docs: Vec<TokenStream>,
 }
 
 #[derive(Clone)]
@@ -46,6 +48,7 @@ impl Header {
             return Some(Self {
                 name,
                 kind: Kind::Method { is_call: kind == "rpc", method, layer, caller },
+                docs: if kind == "rpc" { keys.attributes.docs } else { Vec::new() },
             });
         }
         let name = keys.take("name")?;
@@ -54,6 +57,7 @@ impl Header {
             return Some(Self {
                 name,
                 kind: if parameters.is_empty() { Kind::Type } else { Kind::Unlisted },
+                docs: Vec::new(),
             });
         }
         let kind = match kind {
@@ -65,7 +69,7 @@ impl Header {
             "error_set" => Kind::Unlisted,
             _ => Kind::Type,
         };
-        Some(Self { name: name.name(report)?, kind })
+        Some(Self { name: name.name(report)?, kind, docs: Vec::new() })
     }
 
     /// Every name that the line adds to its module, apart from those in `spelt_out`, which it
@@ -92,7 +96,7 @@ impl Header {
         }
     }
 
-    /// Reads what `to_tokens` wrote.
+    /// Reads what `to_tokens` wrote, which is all but the docs.
     pub fn read(tokens: TokenStream) -> Option<Self> {
         let tokens = flatten(tokens);
         let [TokenTree::Ident(kind), TokenTree::Ident(name), rest @ ..] = &tokens[..] else {
@@ -113,7 +117,7 @@ impl Header {
             ("declared", _) => Kind::Type,
             _ => Kind::Unlisted,
         };
-        Some(Self { name: name.clone(), kind })
+        Some(Self { name: name.clone(), kind, docs: Vec::new() })
     }
 }
 

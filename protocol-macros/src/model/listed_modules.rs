@@ -3,20 +3,24 @@
 //! If the compiler failed to find one, `protocol!` would define nothing, and each use of the
 //! protocol would be an error too.
 
+use std::rc::Rc;
+
 use proc_macro2::{Ident, Span};
 
 use crate::names::plain;
 use crate::report::{Report, nearest, suggest};
-use crate::source::Module;
+use crate::source::{Resolver, Scope, Target};
 
 /// `paths`, with a misspelt one mended and without those that certainly have no lines. `key` is
 /// the span of the key `modules`.
 pub fn existing(paths: Vec<syn::Path>, key: Span, report: &mut Report) -> Vec<syn::Path> {
-    let Some(home) = Module::around(key) else { return paths };
+    let Ok(home) = Scope::around(key) else { return paths };
+    let resolver = &mut Resolver::default();
     let mut kept: Vec<syn::Path> = Vec::new();
     for mut path in paths {
         let text = |path: &syn::Path| quote::quote!(#path).to_string().replace("r#", "");
-        if may_have_lines(&mut path, &home, report) && kept.iter().all(|it| text(it) != text(&path))
+        if may_have_lines(&mut path, &home, resolver, report)
+            && kept.iter().all(|it| text(it) != text(&path))
         {
             kept.push(path);
         }
@@ -24,22 +28,22 @@ pub fn existing(paths: Vec<syn::Path>, key: Span, report: &mut Report) -> Vec<sy
     kept
 }
 
-fn may_have_lines(path: &mut syn::Path, home: &Module, report: &mut Report) -> bool {
-    let mut module = home.clone();
+fn may_have_lines(
+    path: &mut syn::Path,
+    home: &Rc<Scope>,
+    resolver: &mut Resolver,
+    report: &mut Report,
+) -> bool {
+    let mut module = Rc::clone(home);
+    let mut so_far = vec!["self".to_owned()];
     for segment in &mut path.segments {
-        let mut name = plain(&segment.ident);
-        let relative = match name.as_str() {
-            "self" => Some(&module),
-            "crate" => Some(module.root()),
-            "super" => module.parent(),
-            "$crate" => return true,
-            _ => None,
-        };
-        if let Some(relative) = relative {
-            module = relative.clone();
-            continue;
+        let name = plain(&segment.ident);
+        if ["self", "crate", "$crate"].contains(&name.as_str()) {
+            so_far.clear();
         }
-        if !module.may_have_module(&name) {
+        so_far.push(name.clone());
+        let mut target = resolver.resolve(home, &so_far, true).target;
+        if matches!(target, Target::Nothing) {
             let known = module.submodule_names();
             let guess = nearest(&name, known.iter().copied());
             let advice = match known.is_empty() {
@@ -48,21 +52,19 @@ fn may_have_lines(path: &mut syn::Path, home: &Module, report: &mut Report) -> b
             };
             report.error(&segment.ident, format!("there is no module `{name}` here; {advice}"));
             let Some(guess) = guess else { return false };
-            name = guess.to_owned();
             segment.ident = Ident::new_raw(guess, segment.ident.span());
+            so_far.pop();
+            so_far.push(guess.to_owned());
+            target = resolver.resolve(home, &so_far, true).target;
         }
-        match module.submodule(&name) {
-            Some(inner) => module = inner,
-            None => return true,
-        }
+        let Target::Module(inner) = target else { return true };
+        module = inner;
     }
-    let may_have_block = module.invoked_macros().any(|invoked| invoked == "declare")
-        || module.may_have_module("__needs_a_declare_block");
-    if !may_have_block {
+    if module.lacks_declare_block() {
         report.error(
             &*path,
             "this module has no `declare!` block; put its lines in `declare! { .. }`",
         );
     }
-    may_have_block
+    !module.lacks_declare_block()
 }

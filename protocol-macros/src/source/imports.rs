@@ -1,27 +1,29 @@
 //! `use` declarations, flattened to one import for each name.
 
-use super::tokens::{Kind, Token};
+use super::tokens::{Kind, Position, Token};
 
 pub struct Import {
+    /// A path that starts with `::` has an empty first segment.
     pub path: Vec<String>,
     /// The name that it brings into scope. A glob has none.
     pub name: Option<String>,
-    pub is_public: bool,
+    /// Where its own branch of the declaration starts.
+    pub position: Position,
 }
 
-/// The imports among `tokens`, without those of the blocks within.
-pub fn imports(tokens: &[Token]) -> Vec<Import> {
+/// The imports of a `use` declaration, if `item` is one.
+pub fn imports(item: &[Token]) -> Option<Vec<Import>> {
+    let (_, tree) = item.split_first().filter(|(keyword, _)| keyword.is_word("use"))?;
     let mut found = Vec::new();
-    for (at, _) in tokens.iter().enumerate().filter(|(_, token)| token.is_word("use")) {
-        let tree = tokens[at + 1..].split(|token| token.is_punct(';')).next().unwrap_or_default();
-        // `pub` stands right before `use`, or before a group such as `(crate)`.
-        let is_public = tokens[at.saturating_sub(2)..at].iter().any(|token| token.is_word("pub"));
-        flatten(tree, Vec::new(), is_public, &mut found);
-    }
-    found
+    flatten(tree, Vec::new(), &mut found);
+    Some(found)
 }
 
-fn flatten(tree: &[Token], mut path: Vec<String>, is_public: bool, found: &mut Vec<Import>) {
+fn flatten(tree: &[Token], mut path: Vec<String>, found: &mut Vec<Import>) {
+    let Some(first) = tree.first() else { return };
+    if first.is_separator() {
+        path.push(String::new());
+    }
     let mut name = path.last().cloned();
     for (at, token) in tree.iter().enumerate() {
         match &token.kind {
@@ -36,14 +38,15 @@ fn flatten(tree: &[Token], mut path: Vec<String>, is_public: bool, found: &mut V
             }
             Kind::Punct('*') => name = None,
             Kind::Group(group) => {
-                let branches = group.tokens.split(|token| token.is_punct(','));
-                for branch in branches.filter(|branch| !branch.is_empty()) {
-                    flatten(branch, path.clone(), is_public, found);
+                for branch in group.tokens.split(|token| token.is_punct(',')) {
+                    flatten(branch, path.clone(), found);
                 }
                 return;
             }
+            // A variable of a `macro_rules!` may stand for any path.
+            Kind::Punct('$') if !tree.get(at + 1).is_some_and(|it| it.is_word("crate")) => return,
             Kind::PathSeparator | Kind::Punct(_) | Kind::Text(_) | Kind::Other => {}
         }
     }
-    found.push(Import { path, name, is_public });
+    found.push(Import { path, name, position: first.start });
 }

@@ -39,6 +39,14 @@ impl Token {
         matches!(self.kind, Kind::Punct(own) if own == punct)
     }
 
+    pub const fn is_separator(&self) -> bool {
+        matches!(self.kind, Kind::PathSeparator)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Kind::Text(text) = &self.kind { Some(text) } else { None }
+    }
+
     /// The word, without any `r#`.
     pub fn name(&self) -> Option<&str> {
         if let Kind::Word(word) = &self.kind { Some(word.trim_start_matches("r#")) } else { None }

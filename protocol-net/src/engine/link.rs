@@ -7,7 +7,9 @@ use std::task::{Context, Waker};
 use std::time::Duration;
 
 use compact_str::CompactString;
-use moltzap_protocol::rpc::{EncodeError, Encoder, InternalError, RequestId, Response, Side};
+use moltzap_protocol::rpc::{
+    EncodeError, Encoder, InternalError, RequestId, Response, RpcError, Side,
+};
 use moltzap_protocol::wire::RawJson;
 use tokio::sync::{Notify, oneshot};
 use tokio::time::{Instant, timeout_at};
@@ -251,6 +253,9 @@ impl Link {
 
     /// A response that is past a limit becomes an error, so that its call does not go unanswered.
     pub(super) fn encode_response(&self, mut response: Response) -> Option<Outgoing> {
+        if let Some(cause) = response.outcome.as_ref().err().and_then(RpcError::private_cause) {
+            tracing::error!(cause, "a handler has failed");
+        }
         let text = self.encoder().response(&response).or_else(|cause| {
             tracing::warn!(%cause, "a response cannot be sent");
             response.outcome =

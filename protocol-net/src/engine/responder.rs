@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use moltzap_protocol::rpc::{InternalError, RequestId, Response, RpcError};
+use moltzap_protocol::rpc::{Extends, InternalError, RequestId, Response, RpcError};
 use moltzap_protocol::wire::RawJson;
 
 use super::link::Link;
@@ -39,28 +39,43 @@ impl Drop for Place {
 
 /// The duty to answer one call. If it is dropped, as by a panic, the caller gets an internal error.
 pub struct Responder<P> {
-    place: Place,
-    id: Option<RequestId>,
+    duty: Duty,
     protocol: PhantomData<fn() -> P>,
+}
+
+struct Duty {
+    place: Place,
+    /// It is taken when the call is answered.
+    id: Option<RequestId>,
 }
 
 impl<P> Responder<P> {
     pub(super) const fn new(place: Place, id: RequestId) -> Self {
-        Self { place, id: Some(id), protocol: PhantomData }
+        Self { duty: Duty { place, id: Some(id) }, protocol: PhantomData }
     }
 
     /// Queues the reply, behind all that has been queued before it.
     pub fn send(mut self, outcome: Result<RawJson, RpcError>) {
-        self.answer(outcome);
+        self.duty.answer(outcome);
     }
 
+    /// The same duty, for code that knows only a protocol that `P` extends.
+    pub fn into_base<Base>(self) -> Responder<Base>
+    where
+        P: Extends<Base>,
+    {
+        Responder { duty: self.duty, protocol: PhantomData }
+    }
+}
+
+impl Duty {
     fn answer(&mut self, outcome: Result<RawJson, RpcError>) {
         self.place.reply =
             self.place.link.encode_response(Response { id: self.id.take(), outcome });
     }
 }
 
-impl<P> Drop for Responder<P> {
+impl Drop for Duty {
     fn drop(&mut self) {
         if self.id.is_some() {
             self.answer(Err(InternalError::default().into()));
@@ -70,6 +85,6 @@ impl<P> Drop for Responder<P> {
 
 impl<P> std::fmt::Debug for Responder<P> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Responder").field(&self.id).finish()
+        f.debug_tuple("Responder").field(&self.duty.id).finish()
     }
 }

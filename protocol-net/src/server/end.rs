@@ -16,25 +16,30 @@ use crate::error::Closed;
 pub(super) type ConnectionOf<P, H> = Connection<P, <H as Host<P>>::State>;
 pub(super) type RequestOf<P> = Request<<P as Contract>::ClientCall>;
 
-type Serve<P, H> = for<'a> fn(
-    <P as Contract>::ClientCall,
-    &'a H,
-    &'a ConnectionOf<P, H>,
-    &'a CallContext,
-) -> Running<'a>;
-type Machine<P, H> = dyn Fn(&H, &ConnectionOf<P, H>, RequestOf<P>, Responder<P>) + Send + Sync;
+pub(super) type Router<P, H> = dyn for<'a> Fn(
+        &'a H,
+        &'a ConnectionOf<P, H>,
+        RequestOf<P>,
+        Responder<P>,
+        &'a CallContext,
+    ) -> Routed<'a, P>
+    + Send
+    + Sync;
 
-/// Where authorized calls go.
-pub(super) enum Dispatch<P: Contract, H: Host<P>> {
-    Handlers(Serve<P, H>),
-    Machine(Box<Machine<P, H>>),
+/// What has become of a call that [`Server::with_router`](crate::Server::with_router) gave out.
+pub enum Routed<'a, P> {
+    /// Its responder has answered, or has been kept to answer later.
+    Taken,
+    /// The connection is to run this handler, within its deadline, and to answer with its outcome.
+    ToHandler(Running<'a>, Responder<P>),
 }
 
 /// What all connections of a server share.
 pub(super) struct Application<P: Contract, H: Host<P>> {
     pub(super) host: H,
     pub(super) rules: P::Rules,
-    pub(super) dispatch: Dispatch<P, H>,
+    /// Where authorized calls go.
+    pub(super) router: Box<Router<P, H>>,
 }
 
 pub(super) struct ServerEnd<P: Contract, H: Host<P>> {
@@ -88,18 +93,13 @@ impl<P: Contract, H: Host<P>> Endpoint for ServerEnd<P, H> {
                 return responder.send(Err(refusal));
             }
             let (host, connection) = (&served.application.host, &served.connection);
-            match &served.application.dispatch {
-                Dispatch::Machine(machine) => machine(host, connection, request, responder),
-                Dispatch::Handlers(serve) => {
-                    let timeout = if request.call.facts().is_long_running {
-                        Duration::MAX
-                    } else {
-                        served.timeout()
-                    };
-                    let context = CallContext::default();
-                    let handler = serve(request.call, host, connection, &context);
-                    responder.send(within_deadline(timeout, &context, handler).await);
-                }
+            let timeout =
+                if request.call.facts().is_long_running { Duration::MAX } else { served.timeout() };
+            let context = CallContext::default();
+            if let Routed::ToHandler(handler, responder) =
+                (served.application.router)(host, connection, request, responder, &context)
+            {
+                responder.send(within_deadline(timeout, &context, handler).await);
             }
         }))
     }

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use moltzap_protocol::rpc::{Contract, Protocol, Serve};
+use moltzap_protocol::rpc::{CallContext, Contract, Protocol, Serve};
 use moltzap_protocol::schema::Bundle;
 use tracing::Instrument;
 
-use super::end::{Application, ConnectionOf, Dispatch, RequestOf, ServerEnd};
+use super::end::{Application, ConnectionOf, RequestOf, Routed, ServerEnd};
 use super::host::{Connection, Host};
 use super::origin::{InvalidOrigin, Origins};
 use super::peer::Peer;
@@ -44,7 +44,9 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
     where
         P::ClientCall: Serve<H, ConnectionOf<P, H>>,
     {
-        Self::of(Application { host, rules: (), dispatch: Dispatch::Handlers(Serve::serve) })
+        Self::with_router(host, |host, connection, request, responder, call| {
+            Routed::ToHandler(request.call.serve(host, connection, call), responder)
+        })
     }
 
     /// A server that gives each authorized call to `dispatch`, in wire order, with no handler
@@ -53,7 +55,25 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
         host: H,
         dispatch: impl Fn(&H, &ConnectionOf<P, H>, RequestOf<P>, Responder<P>) + Send + Sync + 'static,
     ) -> Self {
-        Self::of(Application { host, rules: (), dispatch: Dispatch::Machine(Box::new(dispatch)) })
+        Self::dispatching((), host, dispatch)
+    }
+
+    /// A server that gives some calls to handlers and others to a state machine. `router` gets each
+    /// authorized call in wire order.
+    pub fn with_router(
+        host: H,
+        router: impl for<'a> Fn(
+            &'a H,
+            &'a ConnectionOf<P, H>,
+            RequestOf<P>,
+            Responder<P>,
+            &'a CallContext,
+        ) -> Routed<'a, P>
+        + Send
+        + Sync
+        + 'static,
+    ) -> Self {
+        Self::of(Application { host, rules: (), router: Box::new(router) })
     }
 }
 
@@ -68,15 +88,26 @@ impl<H: Host<Bundle>> Server<Bundle, H> {
         + Sync
         + 'static,
     ) -> Self {
-        Self::of(Application {
-            host,
-            rules: bundle,
-            dispatch: Dispatch::Machine(Box::new(dispatch)),
-        })
+        Self::dispatching(bundle, host, dispatch)
     }
 }
 
 impl<P: Contract, H: Host<P>> Server<P, H> {
+    fn dispatching(
+        rules: P::Rules,
+        host: H,
+        dispatch: impl Fn(&H, &ConnectionOf<P, H>, RequestOf<P>, Responder<P>) + Send + Sync + 'static,
+    ) -> Self {
+        Self::of(Application {
+            host,
+            rules,
+            router: Box::new(move |host, connection, request, responder, _| {
+                dispatch(host, connection, request, responder);
+                Routed::Taken
+            }),
+        })
+    }
+
     fn of(application: Application<P, H>) -> Self {
         Self {
             application: Arc::new(application),

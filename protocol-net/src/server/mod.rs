@@ -10,6 +10,7 @@ mod registry;
 mod turns;
 mod upgrade;
 
+pub use end::Routed;
 pub use handle::Server;
 pub use host::{Connection, Host, Incoming};
 pub use origin::{ForeignOrigin, InvalidOrigin, Origins};

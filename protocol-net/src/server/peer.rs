@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use moltzap_protocol::rpc::{Call, Contract, Has, Notice, Notifies};
+use moltzap_protocol::rpc::{Call, Contract, Extends, Has, Notice, Notifies};
 use moltzap_protocol::wire::RawJson;
 
 use crate::engine::{Link, PendingCall, Waiter};
@@ -62,6 +62,14 @@ impl<P: Contract> Peer<P> {
             false,
             waiter,
         )
+    }
+
+    /// The same peer, for code that knows only a protocol that `P` extends.
+    pub fn to_base<Base>(&self) -> Peer<Base>
+    where
+        P: Extends<Base>,
+    {
+        Peer { id: self.id, link: self.link.clone(), timeout: self.timeout, protocol: PhantomData }
     }
 
     /// The same peer, with another timeout for its calls.

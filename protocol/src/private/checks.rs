@@ -1,11 +1,11 @@
-//! The compile-time checks of methods, errors and extensions. Each runs at the user's own token.
+//! The compile-time checks of methods, errors and imports. Each runs at the user's own token.
 
 pub use crate::wire::check::{Literal, default, member, union_member, used_type};
 
-use crate::rpc::{CatalogInfo, ErrorInfo, ProtocolInfo, RpcError};
+use crate::rpc::{ErrorInfo, RpcError};
 use crate::wire::check::may_use;
 use crate::wire::check::message::{Message, fail};
-use crate::wire::layer::same;
+use crate::wire::layer::{Graph, same};
 use crate::wire::shape::Outline;
 use crate::wire::{LayerInfo, Shape};
 
@@ -81,11 +81,18 @@ pub const fn listed(layer: &LayerInfo, module: &str, item: &str, listed: bool) {
 
 /// The layer of `layer`'s graph among whose own modules `module` is.
 const fn home(layer: &LayerInfo, module: &str) -> Option<&'static str> {
-    let Some([b':', b':', path @ ..]) = strip(module.as_bytes(), layer.graph.module) else {
-        return None;
+    owner(layer.graph, layer.graph.module, module)
+}
+
+/// The layer of `graph` among whose own modules `module` is, if the graph stands in `graphs_module`.
+const fn owner(graph: &Graph, graphs_module: &str, module: &str) -> Option<&'static str> {
+    let path = match strip(module.as_bytes(), graphs_module) {
+        Some([b':', b':', path @ ..]) => path,
+        Some(path) if graphs_module.is_empty() => path,
+        _ => return None,
     };
     let path = if let Some(bare) = strip(path, "r#") { bare } else { path };
-    let mut names = layer.graph.names;
+    let mut names = graph.names;
     while let [name, rest @ ..] = names {
         if let Some([] | [b':', ..]) = strip(path, name) {
             return Some(name);
@@ -106,85 +113,52 @@ const fn strip<'a>(mut text: &'a [u8], prefix: &str) -> Option<&'a [u8]> {
     Some(text)
 }
 
-/// An extension adds methods for its base's callers.
+/// Checks a path of `layer` that leads to the module `within` of another crate. `krate` starts with
+/// that crate's name.
 #[track_caller]
-pub const fn known_caller(base: &CatalogInfo, caller: &str) {
-    let mut message = Message::new(&[
-        "the catalog that this extends has no caller `",
-        caller,
-        "`; write one of its own: ",
-    ]);
-    let (mut callers, mut separator) = (base.callers, "");
-    while let [known, rest @ ..] = callers {
-        if same(known, caller) {
-            return;
-        }
-        message = message.text(&[separator, known]);
-        (callers, separator) = (rest, ", ");
-    }
-    match base.base {
-        Some(base) => known_caller(base, caller),
-        None => message.fail(),
+pub const fn foreign_path(layer: &LayerInfo, krate: &str, within: &str, complaint: &str) {
+    if let Some(used) = out_of_reach(layer, layer.graph.above, first_segment(krate).0, within) {
+        fail(&[
+            complaint,
+            " from layer `",
+            used,
+            "`\nmove the item down, or add `",
+            used,
+            "` to `above` in `layers!`\nfor a deliberate exception, import it under `#[allow_upward(reason = \"..\")]`",
+        ]);
     }
 }
 
-/// An extension may not declare a name that its base has.
-#[track_caller]
-pub const fn new_method(base: &ProtocolInfo, name: &str) {
-    let mut catalogs = base.catalogs;
-    while let [catalog, rest @ ..] = catalogs {
-        if has_method(catalog, name) {
-            fail(&[
-                "method \"",
-                name,
-                "\" is already declared in the extended protocol; choose another name",
-            ]);
+/// The layer that owns that module, if it is in one of the graphs `beneath` and `layer` may not use it.
+const fn out_of_reach(
+    layer: &LayerInfo,
+    mut beneath: &[&LayerInfo],
+    krate: &str,
+    within: &str,
+) -> Option<&'static str> {
+    while let [LayerInfo { graph, .. }, rest @ ..] = beneath {
+        let (graphs_crate, graphs_module) = first_segment(graph.module);
+        if same(graphs_crate, krate)
+            && let Some(owner) = owner(graph, graphs_module, within)
+        {
+            return if layer.reaches(graph.fingerprint_of(owner)) { None } else { Some(owner) };
         }
-        catalogs = rest;
+        if let Some(owner) = out_of_reach(layer, graph.above, krate, within) {
+            return Some(owner);
+        }
+        beneath = rest;
     }
-    if let Some(base) = base.base {
-        new_method(base, name);
-    }
+    None
 }
 
-const fn has_method(catalog: &CatalogInfo, name: &str) -> bool {
-    let mut methods = catalog.own;
-    while let [method, rest @ ..] = methods {
-        if same(method.name, name) {
-            return true;
-        }
-        methods = rest;
+/// What stands before the first `::` of a path, and what stands after it.
+const fn first_segment(path: &str) -> (&str, &str) {
+    let mut length = 0;
+    while length < path.len() && path.as_bytes()[length] != b':' {
+        length += 1;
     }
-    false
-}
-
-/// An extension may not declare a code, or an error's name, that its base has.
-#[track_caller]
-pub const fn new_error(base: &ProtocolInfo, error: &ErrorInfo) {
-    if let Some(other) = with_code(base.errors, error.code) {
-        Message::new(&["error code "])
-            .number(error.code as i128)
-            .text(&[
-                " is already declared in the extended protocol, as `",
-                other.name,
-                "`; choose another code",
-            ])
-            .fail();
-    }
-    let mut errors = base.errors;
-    while let [other, rest @ ..] = errors {
-        if same(other.name, error.name) {
-            fail(&[
-                "`",
-                error.name,
-                "` is already an error of the extended protocol; choose another name",
-            ]);
-        }
-        errors = rest;
-    }
-    if let Some(base) = base.base {
-        new_error(base, error);
-    }
+    let (first, rest) = path.split_at(length);
+    (first, if rest.is_empty() { rest } else { rest.split_at("::".len()).1 })
 }
 
 const fn with_code<'a>(mut errors: &[&'a ErrorInfo], code: i32) -> Option<&'a ErrorInfo> {

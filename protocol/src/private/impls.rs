@@ -10,6 +10,7 @@ macro_rules! __object {
             const SHAPE: &'static $rt::Shape = &$rt::$kind::shape::<Self, $which>($($shape_arguments)*);
 
             #[inline]
+            #[doc(hidden)]
             fn read(__reader: &mut $rt::Reader<'_>) -> $rt::Result<Self, $rt::Invalid> {
                 $rt::read_by_slot(__reader)
             }
@@ -23,6 +24,7 @@ macro_rules! __object {
                 $rt::$kind::clone::<Self, $which>(self, __slot)
             }
 
+            #[doc(hidden)]
             fn write(&self, __writer: &mut $rt::Writer) {
                 $rt::$kind::write::<Self, $which>(self, __writer)
             }
@@ -40,6 +42,7 @@ macro_rules! __plain_traits {
     ($rt:ident $kind:ident $which:ident $type:ty) => {
         impl $rt::Debug for $type {
             #[inline]
+            #[doc(hidden)]
             fn fmt(&self, __formatter: &mut $rt::Formatter<'_>) -> $rt::Shown {
                 $rt::$kind::debug::<Self, $which>(self, __formatter)
             }
@@ -56,6 +59,7 @@ macro_rules! __plain_traits {
         #[automatically_derived]
         impl $rt::PartialEq for $type {
             #[inline]
+            #[doc(hidden)]
             fn eq(&self, __other: &Self) -> $rt::bool {
                 $rt::$kind::are_equal::<Self, $which>(self, __other)
             }
@@ -71,6 +75,7 @@ macro_rules! __parsable {
         impl ::core::str::FromStr for $type {
             type Err = $crate::__private::Invalid;
 
+            #[doc(hidden)]
             fn from_str(
                 __text: &$crate::__private::str,
             ) -> $crate::__private::Result<Self, $crate::__private::Invalid> {
@@ -81,6 +86,7 @@ macro_rules! __parsable {
         impl ::core::convert::TryFrom<&$crate::__private::str> for $type {
             type Error = $crate::__private::Invalid;
 
+            #[doc(hidden)]
             fn try_from(
                 __text: &$crate::__private::str,
             ) -> $crate::__private::Result<Self, $crate::__private::Invalid> {
@@ -148,18 +154,30 @@ macro_rules! __declared_error {
         }
 
         impl ::core::convert::From<$name> for $crate::__private::RpcError {
+            #[doc(hidden)]
             fn from(__error: $name) -> Self {
                 __error.0
             }
         }
 
         impl ::core::fmt::Display for $name {
+            #[doc(hidden)]
             fn fmt(&self, __f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 ::core::fmt::Display::fmt(&self.0, __f)
             }
         }
 
         impl ::core::error::Error for $name {}
+
+        impl $crate::__private::Serialize for $name {
+            #[doc(hidden)]
+            fn serialize<S: $crate::__private::Serializer>(
+                &self,
+                __serializer: S,
+            ) -> $crate::__private::Result<S::Ok, S::Error> {
+                $crate::__private::Serialize::serialize(&self.0, __serializer)
+            }
+        }
     };
 }
 
@@ -170,14 +188,26 @@ macro_rules! __declared_error {
 macro_rules! __error_union {
     ($rt:ident $name:ident) => {
         impl $rt::Debug for $name {
+            #[doc(hidden)]
             fn fmt(&self, __f: &mut $rt::Formatter<'_>) -> $rt::Shown {
                 $rt::debug_errors(self, __f)
             }
         }
 
         impl $rt::Display for $name {
+            #[doc(hidden)]
             fn fmt(&self, __f: &mut $rt::Formatter<'_>) -> $rt::Shown {
                 $rt::display_errors(self, __f)
+            }
+        }
+
+        impl $rt::Serialize for $name {
+            #[doc(hidden)]
+            fn serialize<S: $rt::Serializer>(
+                &self,
+                __serializer: S,
+            ) -> $rt::Result<S::Ok, S::Error> {
+                $rt::serialize_errors(self, __serializer)
             }
         }
 
@@ -188,6 +218,7 @@ macro_rules! __error_union {
         }
 
         impl ::core::cmp::PartialEq for $name {
+            #[doc(hidden)]
             fn eq(&self, __other: &Self) -> $rt::bool {
                 $rt::are_equal_errors(self, __other)
             }
@@ -195,4 +226,19 @@ macro_rules! __error_union {
 
         impl ::core::error::Error for $name {}
     };
+}
+
+/// Makes a brand or a string enum a column of sqlx, if this crate has that feature.
+#[cfg(feature = "sqlx")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __stored_as {
+    ($($how:tt)*) => { $crate::__column!($crate::wire::database, [] $($how)*); };
+}
+
+#[cfg(not(feature = "sqlx"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __stored_as {
+    ($($how:tt)*) => {};
 }

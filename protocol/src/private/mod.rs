@@ -17,6 +17,7 @@ pub use std::string::String;
 pub use moltzap_protocol_macros as macros;
 
 pub use self::support::*;
+pub use crate::rpc::catalog::Choices;
 pub use crate::rpc::error::Seal;
 pub use crate::rpc::*;
 pub use crate::wire::brand::{Bounded, Brand, Checked, Pattern, Patterned, brand_shape};

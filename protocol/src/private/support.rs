@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
 use crate::rpc::{
     AnyParams, Call, CallContext, Catalog, Cx, ErrorInfo, Errors, Method, Reply, RpcError, Running,
 };
@@ -13,17 +15,6 @@ pub trait Unlisted {
 }
 
 impl<T> Unlisted for T {}
-
-/// Holds where an extension's catalog wraps the one that plays the same part in its base.
-#[diagnostic::on_unimplemented(
-    message = "this catalog extends `{Self}`, but the base protocol decodes these calls as `{Role}`",
-    note = "add a catalog named like `{Role}` to `catalogs`, with the same callers"
-)]
-pub trait Wraps<Role> {
-    const HOLDS: () = ();
-}
-
-impl<T> Wraps<T> for T {}
 
 pub trait HasData {
     type Data: Wire;
@@ -75,6 +66,16 @@ pub fn debug_catalog(value: &impl Catalog, f: &mut fmt::Formatter<'_>) -> fmt::R
     f.debug_tuple(method.marker).field(&params).finish()
 }
 
+pub fn serialize_catalog<S: Serializer>(
+    value: &impl Catalog,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    let mut members = serializer.serialize_struct("Call", 2)?;
+    members.serialize_field("method", value.method())?;
+    members.serialize_field("params", &value.params())?;
+    members.end()
+}
+
 pub fn are_equal_in_catalog<K: Catalog>(a: &K, b: &K) -> bool {
     let ((a_method, a_params), (b_method, b_params)) = (a.parts(), b.parts());
     a_method.name == b_method.name && a_params.equals(b_params)
@@ -109,6 +110,13 @@ pub fn debug_errors<E: Errors>(errors: &E, f: &mut fmt::Formatter<'_>) -> fmt::R
         Some(declared) => f.debug_tuple(declared.name).field(error).finish(),
         None => fmt::Debug::fmt(error, f),
     }
+}
+
+pub fn serialize_errors<S: Serializer>(
+    errors: &impl Errors,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    errors.as_wire().serialize(serializer)
 }
 
 pub fn clone_errors<E: Errors>(errors: &E) -> E {

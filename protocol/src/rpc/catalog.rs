@@ -107,14 +107,23 @@ pub trait Protocol: Send + Sync + 'static {
     type Errors: Errors;
 }
 
+/// Holds for a protocol and itself, and for each protocol that it extends.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not extend `{Base}`",
+    note = "name that protocol's module after `extends =` in `protocol!`"
+)]
+pub trait Extends<Base>: Protocol {}
+
+impl<P: Protocol> Extends<P> for P {}
+
 /// A catalog as data.
 #[derive(Debug)]
 pub struct CatalogInfo {
     name: &'static str,
-    pub(crate) callers: &'static [&'static str],
+    callers: &'static [&'static str],
     /// Sorted by name.
-    pub(crate) own: &'static [MethodInfo],
-    pub(crate) base: Option<&'static CatalogInfo>,
+    own: &'static [MethodInfo],
+    base: Option<&'static CatalogInfo>,
 }
 
 impl CatalogInfo {
@@ -131,6 +140,11 @@ impl CatalogInfo {
     /// Its name in the bundle.
     pub const fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The callers whose calls it has.
+    pub const fn callers(&self) -> &'static [&'static str] {
+        self.callers
     }
 
     /// Its methods, sorted by name.
@@ -164,32 +178,57 @@ pub struct ProtocolInfo {
     pub(crate) catalogs: &'static [&'static CatalogInfo],
     pub(crate) errors: &'static [&'static ErrorInfo],
     pub(crate) types: &'static [&'static Shape],
-    pub(crate) base: Option<&'static ProtocolInfo>,
+    bases: &'static [&'static ProtocolInfo],
+}
+
+/// The settings that a `protocol!` has given. One that is left out is its first base's, or else the default.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Choices {
+    pub name: Option<&'static str>,
+    pub version: Option<&'static str>,
+    pub numeric_ids: Option<bool>,
 }
 
 impl ProtocolInfo {
-    /// A setting left out is the base's, or else the default.
+    const DEFAULT: Self = Self {
+        name: "Protocol",
+        version: "0",
+        numeric_ids: true,
+        catalogs: &[],
+        errors: &[],
+        types: &[],
+        bases: &[],
+    };
+
+    /// `catalogs` and `errors` include the inherited ones.
     #[doc(hidden)]
     pub const fn new(
-        (name, version, numeric_ids): (Option<&'static str>, Option<&'static str>, Option<bool>),
+        Choices { name, version, numeric_ids }: Choices,
         catalogs: &'static [&'static CatalogInfo],
         errors: &'static [&'static ErrorInfo],
         types: &'static [&'static Shape],
-        base: Option<&'static Self>,
+        bases: &'static [&'static Self],
     ) -> Self {
-        let inherited = match base {
-            Some(base) => (base.name, base.version, base.numeric_ids),
-            None => ("Protocol", "0", true),
-        };
+        let inherited = if let [first, ..] = bases { first } else { &Self::DEFAULT };
         Self {
-            name: if let Some(name) = name { name } else { inherited.0 },
-            version: if let Some(version) = version { version } else { inherited.1 },
-            numeric_ids: if let Some(numeric) = numeric_ids { numeric } else { inherited.2 },
+            name: if let Some(name) = name { name } else { inherited.name },
+            version: if let Some(version) = version { version } else { inherited.version },
+            numeric_ids: if let Some(numeric) = numeric_ids {
+                numeric
+            } else {
+                inherited.numeric_ids
+            },
             catalogs,
             errors,
             types,
-            base,
+            bases,
         }
+    }
+
+    /// Its version.
+    pub const fn version(&self) -> &'static str {
+        self.version
     }
 
     /// Its name, for the titles of exports.
@@ -197,12 +236,10 @@ impl ProtocolInfo {
         self.name
     }
 
-    /// Its catalogs, sorted by name. An extension's replace its base's of the same name.
+    /// Its catalogs, sorted by name.
     pub fn catalogs(&self) -> Vec<&'static CatalogInfo> {
         let mut catalogs = self.catalogs.to_vec();
-        catalogs.extend(self.base.map(Self::catalogs).unwrap_or_default());
         catalogs.sort_by_key(|catalog| catalog.name);
-        catalogs.dedup_by_key(|catalog| catalog.name);
         catalogs
     }
 
@@ -216,15 +253,12 @@ impl ProtocolInfo {
 
     /// The method or notification of that name.
     pub fn find(&self, name: &str) -> Option<&'static MethodInfo> {
-        let own = self.catalogs.iter().find_map(|catalog| catalog.find(name));
-        own.or_else(|| self.base?.find(name))
+        self.catalogs.iter().find_map(|catalog| catalog.find(name))
     }
 
     /// The errors that it declares.
     pub fn errors(&self) -> Vec<&'static ErrorInfo> {
-        let mut errors = self.base.map(Self::errors).unwrap_or_default();
-        errors.extend(self.errors);
-        errors
+        self.errors.to_vec()
     }
 
     /// The errors that it declares, and those that its methods list. One may come several times.
@@ -247,9 +281,7 @@ impl ProtocolInfo {
 
     /// The shapes of its declared types, other than the generic ones.
     pub(crate) fn types(&self) -> Vec<&'static Shape> {
-        let mut types = self.base.map(Self::types).unwrap_or_default();
-        types.extend(self.types);
-        types
+        self.bases.iter().flat_map(|base| base.types()).chain(self.types.iter().copied()).collect()
     }
 }
 

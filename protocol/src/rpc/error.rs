@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Debug, Display};
 
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
 use crate::wire::invalid::printable;
 use crate::wire::json::members::{Members, required};
 use crate::wire::{Int, Invalid, LayerInfo, Notes, RawJson, Reader, Shape, Wire, Writer};
@@ -10,12 +12,22 @@ use crate::wire::{Int, Invalid, LayerInfo, Notes, RawJson, Reader, Shape, Wire, 
 #[derive(Clone, PartialEq, Eq)]
 pub struct RpcError(Box<Parts>);
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 struct Parts {
     code: i64,
     message: String,
     data: Option<RawJson>,
+    /// It does not travel, and so does not count in a comparison.
+    private_cause: Option<String>,
 }
+
+impl PartialEq for Parts {
+    fn eq(&self, other: &Self) -> bool {
+        (self.code, &self.message, &self.data) == (other.code, &other.message, &other.data)
+    }
+}
+
+impl Eq for Parts {}
 
 impl RpcError {
     /// The text was not JSON.
@@ -34,7 +46,12 @@ impl RpcError {
 
     /// An error with no data.
     pub fn new(code: i32, message: impl Into<String>) -> Self {
-        Self(Box::new(Parts { code: code.into(), message: message.into(), data: None }))
+        Self(Box::new(Parts {
+            code: code.into(),
+            message: message.into(),
+            data: None,
+            private_cause: None,
+        }))
     }
 
     /// Attaches `data`.
@@ -74,6 +91,11 @@ impl RpcError {
         self.0.data.as_ref()
     }
 
+    /// What [`OrInternal::or_internal`] has kept from the peer. A connection traces it when it replies.
+    pub fn private_cause(&self) -> Option<&str> {
+        self.0.private_cause.as_deref()
+    }
+
     pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
         let (mut code, mut message, mut data) = (None, None, None);
         let mut members = Members::open(reader)?;
@@ -89,7 +111,12 @@ impl RpcError {
             }
             if members.ended(reader, &["code", "message", "data"])? {
                 let (code, message) = (required(code, "code")?, required(message, "message")?);
-                return Ok(Self(Box::new(Parts { code: code.get(), message, data })));
+                return Ok(Self(Box::new(Parts {
+                    code: code.get(),
+                    message,
+                    data,
+                    private_cause: None,
+                })));
             }
         }
     }
@@ -118,11 +145,27 @@ impl Debug for RpcError {
         if let Some(data) = &self.0.data {
             out.field("data", data);
         }
+        if let Some(cause) = &self.0.private_cause {
+            out.field("private_cause", cause);
+        }
         out.finish()
     }
 }
 
 impl std::error::Error for RpcError {}
+
+/// As it travels: `code`, `message` and perhaps `data`.
+impl Serialize for RpcError {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Parts { code, message, data, .. } = &*self.0;
+        let mut members =
+            serializer.serialize_struct("RpcError", 2 + usize::from(data.is_some()))?;
+        members.serialize_field("code", code)?;
+        members.serialize_field("message", message)?;
+        data.iter().try_for_each(|data| members.serialize_field("data", data))?;
+        members.end()
+    }
+}
 
 /// A declared error as data.
 #[derive(Debug)]
@@ -227,9 +270,10 @@ impl<E: Errors> From<E> for RpcError {
 /// along this trait, so a handler cannot return an error that its method does not declare.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not among the errors of `{Set}`",
-    note = "add it to that declaration's `errors = [..]`, or turn it into an `InternalError`"
+    label = "list this error in the method's `errors = [..]`, or write `.or_internal()?`",
+    note = "`moltzap_protocol::rpc::OrInternal` makes an internal error of any other, and keeps its cause from the peer"
 )]
-pub trait Within<Set> {}
+pub trait Within<Set>: Into<RpcError> {}
 
 /// JSON-RPC's own "internal error", which every method may fail with.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -237,7 +281,7 @@ pub trait Within<Set> {}
 pub struct InternalError(RpcError);
 
 impl InternalError {
-    /// An internal error. The peer sees `message`, so for a cause that is private use `default()`.
+    /// An internal error. The peer sees `message`, so for a cause that is private use [`OrInternal`].
     pub fn new(message: impl Into<String>) -> Self {
         Self(RpcError::new(RpcError::INTERNAL_ERROR, "Internal error").with_message(message))
     }
@@ -257,3 +301,36 @@ impl From<InternalError> for RpcError {
 
 #[diagnostic::do_not_recommend]
 impl<Set: Errors> Within<Set> for InternalError {}
+
+impl Serialize for InternalError {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.0.serialize(serializer)
+    }
+}
+
+/// Makes an internal error of any failure, so that a handler can pass it on with `?`.
+///
+/// ```
+/// use moltzap_protocol::rpc::{OrInternal, RpcError};
+///
+/// let error = RpcError::from("x".parse::<u8>().or_internal().unwrap_err());
+/// assert_eq!(error.to_string(), "Internal error (-32603)");
+/// assert!(error.private_cause().is_some_and(|cause| cause.contains("InvalidDigit")));
+/// ```
+pub trait OrInternal<T> {
+    /// The peer is told only "Internal error". The cause and the place of this call are traced.
+    fn or_internal(self) -> Result<T, InternalError>;
+}
+
+/// `Debug` is the one trait that every error has, anyhow's too, and it shows an error's sources.
+impl<T, E: Debug> OrInternal<T> for Result<T, E> {
+    #[track_caller]
+    fn or_internal(self) -> Result<T, InternalError> {
+        let place = std::panic::Location::caller();
+        self.map_err(|cause| {
+            let mut error = InternalError::default();
+            error.0.0.private_cause = Some(format!("{place}: {cause:?}"));
+            error
+        })
+    }
+}

@@ -14,6 +14,25 @@ pub trait Serve<H, C>: Catalog {
     fn serve<'a>(self, handler: &'a H, connection: &'a C, call: &'a CallContext) -> Running<'a>;
 }
 
+/// As [`Serve`], for an extension's catalog where something else answers the calls of `K`, which is
+/// the catalog of a protocol that it extends. `H` needs only the handler traits of the other calls.
+pub trait ServeBeside<H, C, K>: Catalog {
+    /// Runs this call's handler, or gives back a call of `K`.
+    fn serve_beside<'a>(
+        self,
+        handler: &'a H,
+        connection: &'a C,
+        call: &'a CallContext,
+    ) -> Result<Running<'a>, K>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<H, C, K: Catalog> ServeBeside<H, C, K> for K {
+    fn serve_beside<'a>(self, _: &'a H, _: &'a C, _: &'a CallContext) -> Result<Running<'a>, K> {
+        Err(self)
+    }
+}
+
 /// A handler that has been started, and the reply that it will end in.
 pub type Running<'a> = Pin<Box<dyn Future<Output = Result<RawJson, RpcError>> + Send + 'a>>;
 

@@ -2,7 +2,7 @@
 //!
 //! Start with [`Codec`], which turns text into a typed [`Frame`] and back.
 
-mod catalog;
+pub(crate) mod catalog;
 mod codec;
 mod contract;
 pub(crate) mod decode;
@@ -17,14 +17,14 @@ mod malformed;
 mod method;
 
 pub use catalog::{
-    AnyParams, Caller, Catalog, CatalogInfo, Has, Never, Notifies, Protocol, ProtocolInfo,
+    AnyParams, Caller, Catalog, CatalogInfo, Extends, Has, Never, Notifies, Protocol, ProtocolInfo,
 };
 pub use codec::Codec;
 pub use contract::{ClientKind, Contract, Decoded};
 pub use encode::{EncodeError, Encoder};
-pub use error::{DeclaredError, ErrorInfo, Errors, InternalError, RpcError, Within};
+pub use error::{DeclaredError, ErrorInfo, Errors, InternalError, OrInternal, RpcError, Within};
 pub use frame::{ClientFrame, Failure, Frame, Request, Response, ServerFrame, Success};
-pub use handler::{CallContext, Cx, Provides, Running, Serve, Service};
+pub use handler::{CallContext, Cx, Provides, Running, Serve, ServeBeside, Service};
 pub use id::RequestId;
 pub use invocation::{Facts, Invocation};
 pub use limits::Limits;

@@ -88,14 +88,7 @@ fn document(protocol: &ProtocolInfo) -> Result<Value, BundleError> {
         }
     }
     let catalogs = protocol.catalogs().into_iter().map(|catalog| {
-        // An extension's call is also for each inherited catalog that has its caller.
-        let callers = Vec::from_iter(
-            std::iter::successors(Some(catalog), |it| it.base).flat_map(|it| it.callers),
-        );
-        let is_for = |it: &&&MethodInfo| {
-            catalog.find(it.name).is_some() || it.result.is_some() && callers.contains(&&it.caller)
-        };
-        (catalog.name(), Value::from_iter(methods.iter().filter(is_for).map(|method| method.name)))
+        (catalog.name(), Value::from_iter(catalog.methods().into_iter().map(|method| method.name)))
     });
 
     Ok(json!({

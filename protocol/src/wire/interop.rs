@@ -20,12 +20,14 @@ pub mod support {
 macro_rules! __interop {
     ($support:ident [$($generics:tt)*] $type:ty { $($schema_items:tt)* }) => {
         impl<$($generics)*> $support::Serialize for $type {
+            #[doc(hidden)]
             fn serialize<__S: $support::Serializer>(&self, __serializer: __S) -> $support::Result<__S::Ok, __S::Error> {
                 $support::serialize(self, __serializer)
             }
         }
 
         impl<'de, $($generics)*> $support::Deserialize<'de> for $type {
+            #[doc(hidden)]
             fn deserialize<__D: $support::Deserializer<'de>>(__deserializer: __D) -> $support::Result<Self, __D::Error> {
                 $support::deserialize(__deserializer)
             }
@@ -45,6 +47,7 @@ macro_rules! __interop {
             }
 
             #[inline]
+            #[doc(hidden)]
             fn json_schema(__generator: &mut $support::SchemaGenerator) -> $support::Schema {
                 $support::json_schema::<Self>(__generator)
             }

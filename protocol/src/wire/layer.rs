@@ -1,5 +1,7 @@
 //! Layers, and which of them may use which.
 
+use std::collections::HashSet;
+
 /// A layer's marker type, made by [`layers!`](crate::layers!).
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a layer",
@@ -39,8 +41,14 @@ pub struct Graph {
     pub names: &'static [&'static str],
     /// The layers. A function, since each of them points back here.
     pub layers: fn() -> &'static [&'static LayerInfo],
-    /// A layer of another graph that every layer of this one may use.
-    pub above: Option<&'static LayerInfo>,
+    /// The layers of other graphs that every layer of this one may use.
+    pub above: &'static [&'static LayerInfo],
+}
+
+impl Graph {
+    pub(crate) const fn fingerprint_of(&self, layer: &str) -> u128 {
+        hash(hash(hash(HASH_START, self.module), "::"), layer)
+    }
 }
 
 impl LayerInfo {
@@ -50,8 +58,13 @@ impl LayerInfo {
         graph: &'static Graph,
         uses: &'static [&'static LayerInfo],
     ) -> Self {
-        let fingerprint = hash(hash(hash(HASH_START, graph.module), "::"), name);
-        Self { name, graph, fingerprint, uses }
+        Self { name, graph, fingerprint: graph.fingerprint_of(name), uses }
+    }
+
+    /// The module of its `layers!`.
+    #[doc(hidden)]
+    pub const fn module(&self) -> &'static str {
+        self.graph.module
     }
 
     /// The layer's name, as written in `layers!`.
@@ -61,27 +74,38 @@ impl LayerInfo {
 
     /// Whether items of this layer may use items of `other`.
     pub const fn may_use(&self, other: &LayerInfo) -> bool {
-        if self.is(other) {
+        self.reaches(other.fingerprint) || other.is(Primitive::INFO)
+    }
+
+    pub(crate) const fn reaches(&self, fingerprint: u128) -> bool {
+        if self.fingerprint == fingerprint {
             return true;
         }
         let mut uses = self.uses;
         while let [used, rest @ ..] = uses {
-            if used.is(other) {
+            if used.fingerprint == fingerprint {
                 return true;
             }
             uses = rest;
         }
-        match self.graph.above {
-            Some(below) => below.may_use(other),
-            None => other.is(Primitive::INFO),
+        let mut beneath = self.graph.above;
+        while let [layer, rest @ ..] = beneath {
+            if layer.reaches(fingerprint) {
+                return true;
+            }
+            beneath = rest;
         }
+        false
     }
 
     /// The layers of this one's graph and of the graphs beneath it, lowest graph first.
     pub fn neighbours(&self) -> Vec<&'static LayerInfo> {
-        let mut layers = self.graph.above.map(Self::neighbours).unwrap_or_default();
-        layers.extend((self.graph.layers)());
-        layers
+        let beneath = self.graph.above.iter().flat_map(|layer| layer.neighbours());
+        let mut seen = HashSet::new();
+        beneath
+            .chain((self.graph.layers)().iter().copied())
+            .filter(|it| seen.insert(it.fingerprint))
+            .collect()
     }
 
     /// Layers are compared by name and declaring module, so two graphs are never confused.
@@ -96,7 +120,7 @@ pub enum Primitive {}
 impl Layer for Primitive {
     const INFO: &'static LayerInfo = &LayerInfo::new(
         "primitive",
-        &Graph { module: module_path!(), names: &[], layers: || &[], above: None },
+        &Graph { module: module_path!(), names: &[], layers: || &[], above: &[] },
         &[],
     );
 }

@@ -29,6 +29,9 @@ mod value;
 pub(crate) mod brand;
 #[doc(hidden)]
 pub(crate) mod check;
+#[cfg(feature = "sqlx")]
+#[doc(hidden)]
+pub mod database;
 #[doc(hidden)]
 pub(crate) mod interop;
 #[doc(hidden)]

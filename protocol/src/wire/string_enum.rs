@@ -14,6 +14,10 @@ pub trait StringEnum: Wire + Copy {
     const SORTED: &'static [u32] = &[];
 }
 
+pub const fn variants<T: StringEnum>() -> &'static [T] {
+    T::VARIANTS
+}
+
 pub const fn choice(value: &'static str, variant: &'static str, notes: Notes) -> Choice {
     Choice { value, variant, notes }
 }

@@ -1,13 +1,23 @@
-// What a ceiling crate does: it mounts a layer's files beside only the layers beneath it.
-pub mod layers {
-    pub use moltzap_protocol::layers::{identity, transport};
+moltzap_protocol::layers! { base, account: [base], invoice: [account], ship: [base] }
 
-    pub mod task {
-        pub use crate::layers::{identity::AgentId, transport::NotFoundError};
+pub mod base {
+    pub struct Money;
+}
 
-        pub use crate::layers::app::DispatchId;
-        pub use crate::layers::network::Policy;
+pub mod account {
+    pub use crate::{base::Money, invoice::Invoice};
+
+    pub fn close() {
+        super::ship::send();
     }
+}
+
+pub mod invoice {
+    pub struct Invoice;
+}
+
+pub mod ship {
+    pub fn send() {}
 }
 
 fn main() {}

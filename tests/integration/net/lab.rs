@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use moltzap_protocol::rpc::{Catalog, Cx, InternalError, Reply, RpcError};
+use moltzap_protocol::rpc::{Catalog, Cx, InternalError, OrInternal, Reply, RpcError};
 use moltzap_protocol_net::{
     Client, ClientBuilder, Closed, Connection, Host, Incoming, Notifications,
 };
@@ -132,6 +132,9 @@ impl handlers::lab::UserHandler<Conn> for Lab {
     }
 
     async fn grow(&self, _: Context<'_>, params: GrowParams) -> Reply<Grow> {
+        if params.bytes == u32::MAX {
+            Err(anyhow::anyhow!("the disk sda9 is full").context("cannot grow")).or_internal()?;
+        }
         Ok("a".repeat(params.bytes as usize))
     }
 

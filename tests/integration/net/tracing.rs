@@ -11,7 +11,7 @@ use super::raw::Raw;
 use crate::support::request;
 
 #[tokio::test]
-async fn spans_name_the_method_and_hold_no_message() {
+async fn spans_name_the_method_and_a_private_cause_and_hold_no_message() {
     let mut log = Arc::new(tempfile::tempfile().unwrap());
     let subscriber = tracing_subscriber::fmt().with_max_level(LevelFilter::TRACE);
     // Global, since a subscriber of one thread can miss a span that another thread meets first.
@@ -26,9 +26,12 @@ async fn spans_name_the_method_and_hold_no_message() {
     ] {
         raw.ask(frame).await;
     }
+    let reply = raw.ask(request("grow", &format!(r#"{{"bytes":{}}}"#, u32::MAX))).await;
+    assert_eq!(reply["error"], serde_json::json!({ "code": -32603, "message": "Internal error" }));
     let mut text = String::new();
     log.rewind().and_then(|()| log.read_to_string(&mut text)).unwrap();
     assert!(text.contains(r#"connection{id=1}:call{method="echo"}"#) && !text.contains("hunter2"));
+    assert!(text.contains("lab.rs") && text.contains("cannot grow") && text.contains("sda9"));
 }
 
 thread_local!(static LOGGED: RefCell<Option<String>> = const { RefCell::new(None) });

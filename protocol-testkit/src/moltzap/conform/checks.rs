@@ -1,61 +1,31 @@
 //! The named checks.
 
-use std::sync::LazyLock;
-
-use moltzap_protocol::model::Correction;
-
+use super::check::{Check, Procedure};
 use super::frames::Probe as P;
 use super::script::Step::{self, *};
 use super::script::corrections;
 use super::who::Who;
 
-/// One named check.
-#[derive(Clone)]
-#[non_exhaustive]
-pub struct Check {
-    /// Its name.
-    pub name: &'static str,
-    /// What it shows.
-    pub about: &'static str,
-    /// The corrections that it rests on.
-    pub corrections: Vec<Correction>,
-    /// The generated sequences have none.
-    pub(super) steps: Option<&'static [Step]>,
-}
-
-impl Check {
-    pub(super) fn is_called(&self, name: &str) -> bool {
-        self.name == name || self.corrections.iter().any(|correction| correction.as_str() == name)
-    }
-}
-
-impl std::fmt::Debug for Check {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Check").field(&self.name).finish()
-    }
-}
-
-/// Every check, in the order of a run.
+/// Each of our checks, in the order of a run.
 pub fn checks() -> Vec<Check> {
-    static CHECKS: LazyLock<Vec<Check>> = LazyLock::new(|| {
-        let scripted = SCRIPTS.iter().map(|&(name, about, steps)| Check {
-            name,
-            about,
-            corrections: corrections(steps),
-            steps: Some(steps),
-        });
-        let about =
-            "Generated sequences get the results, errors and notifications that the model predicts";
-        scripted
-            .chain([Check {
-                name: "model-equivalence",
-                about,
-                corrections: Vec::new(),
-                steps: None,
-            }])
-            .collect()
+    let scripted = SCRIPTS.iter().enumerate().map(|(index, &(name, about, steps))| Check {
+        name,
+        about,
+        corrections: corrections(steps),
+        procedure: Procedure::Script(index),
     });
-    CHECKS.clone()
+    let generated = Check {
+        name: "model-equivalence",
+        about: "Generated sequences get the results, errors and notifications that the model predicts",
+        corrections: Vec::new(),
+        procedure: Procedure::GeneratedSequences,
+    };
+    scripted.chain([generated]).collect()
+}
+
+pub(super) fn steps_of_script(index: usize) -> &'static [Step] {
+    let (_, _, steps) = SCRIPTS[index];
+    steps
 }
 
 const A: Who = 0;

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::Departure;
+use super::options::Spoken;
 
 /// A server that sends more than this before one reply is flooding.
 const MOST_FRAMES: usize = 2000;
@@ -47,6 +48,7 @@ pub(super) struct Line {
     /// The bytes that have come since we last sent something.
     received: usize,
     timeout: Duration,
+    protocol: Spoken,
     barriers: u64,
     pub(super) opened: Instant,
     /// The method of each request that has had no result.
@@ -54,7 +56,11 @@ pub(super) struct Line {
 }
 
 impl Line {
-    pub(super) async fn open(dialer: &Dialer, timeout: Duration) -> Result<Self, Departure> {
+    pub(super) async fn open(
+        dialer: &Dialer,
+        protocol: Spoken,
+        timeout: Duration,
+    ) -> Result<Self, Departure> {
         let mut settings = Settings::default();
         settings.login_timeout = timeout;
         settings.incoming = Limits::new().with_max_bytes(MOST_BYTES);
@@ -66,6 +72,7 @@ impl Line {
             socket,
             received: 0,
             timeout,
+            protocol,
             barriers: 0,
             opened: Instant::now(),
             asked: HashMap::new(),
@@ -123,7 +130,20 @@ impl Line {
         Ok(frames)
     }
 
+    /// The model says nothing of the notifications that an extension adds, so they are passed over.
     async fn next_by(&mut self, deadline: Instant) -> Result<Option<Value>, Departure> {
+        while let Some(bytes) = self.receive_by(deadline).await? {
+            let text = MalformedFrame::check_utf8(&bytes)
+                .map_err(|it| Departure::new("a valid frame", it))?;
+            match self.checked(text) {
+                Err(_) if (self.protocol.is_added_notification)(text) => {}
+                checked => return checked.map(Some),
+            }
+        }
+        Ok(None)
+    }
+
+    async fn receive_by(&mut self, deadline: Instant) -> Result<Option<Vec<u8>>, Departure> {
         let receive = poll_fn(|cx| {
             let received = self.socket.poll_receive(cx).map_ok(|it| it.as_bytes().to_vec());
             if received.is_pending() {
@@ -153,9 +173,7 @@ impl Line {
                 format!("over {} MiB of others", MOST_BYTES >> 20),
             ));
         }
-        let text =
-            MalformedFrame::check_utf8(&bytes).map_err(|it| Departure::new("a valid frame", it))?;
-        self.checked(text).map(Some)
+        Ok(Some(bytes))
     }
 
     /// The frames before the reply with this id, and that reply.

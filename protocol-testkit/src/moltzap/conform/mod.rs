@@ -18,6 +18,7 @@
 //! ```
 
 mod canon;
+mod check;
 mod checks;
 mod departure;
 mod frames;
@@ -31,12 +32,15 @@ mod script;
 mod sequences;
 mod session;
 mod story;
+mod subject;
 mod target;
 mod ties;
 mod who;
 
-pub use checks::{Check, checks};
+pub use check::{Check, Verdict};
+pub use checks::checks;
 pub use departure::Departure;
 pub use options::{CannotRun, Options};
 pub use report::{CheckResult, Outcome, Report};
 pub use runner::run;
+pub use subject::{Agent, Subject};

@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
+use moltzap_protocol::catalog;
 use moltzap_protocol::layers::identity::InviteCode;
 use moltzap_protocol::model::Correction;
+use moltzap_protocol::rpc::{Catalog, Codec, Extends, Frame, Protocol};
+
+use super::check::Check;
 
 /// What to run. Start from the default, and set the fields.
 #[derive(Debug, Clone)]
@@ -22,10 +26,30 @@ pub struct Options {
     pub size: usize,
     /// How long a frame that is due may take: 5 s. A whole check may take 24 times that.
     pub timeout: Duration,
+    /// Checks of your own, which run after ours.
+    pub checks: Vec<Check>,
+    pub(super) protocol: Spoken,
+}
+
+/// The protocol of the server under test: MoltZap, or an extension of it.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Spoken {
+    pub(super) version: &'static str,
+    /// Whether a frame is a valid notification that MoltZap itself does not have.
+    pub(super) is_added_notification: fn(&str) -> bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
+        Self::for_extension::<catalog::Protocol>()
+    }
+}
+
+impl Options {
+    /// The defaults for a server of the extension `P`. Logins ask for its version, and the
+    /// notifications that it adds may come at any time.
+    pub fn for_extension<P: Extends<catalog::Protocol>>() -> Self {
+        let is_added_notification = |text: &str| matches!(Codec::<P>::new().decode_server_inbound(text), Ok(Frame::Notification(it)) if catalog::Protocol::INFO.find(it.method()).is_none());
         Self {
             registration_secret: None,
             only: Vec::new(),
@@ -33,11 +57,11 @@ impl Default for Options {
             seed: 0,
             size: 6,
             timeout: Duration::from_secs(5),
+            checks: Vec::new(),
+            protocol: Spoken { version: P::VERSION, is_added_notification },
         }
     }
-}
 
-impl Options {
     pub(super) fn skips(&self, correction: Correction) -> bool {
         self.skip.iter().any(|name| name == correction.as_str())
     }

@@ -68,7 +68,8 @@ fn flat(steps: &[Step]) -> Vec<Step> {
 
 /// The corrections that a script rests on, which the model knows without a server.
 pub(super) fn corrections(steps: &[Step]) -> Vec<Correction> {
-    let (mut world, mut cast, mut corrections) = (World::remote(1), Cast::default(), Vec::new());
+    let (mut world, mut cast, mut corrections) =
+        (World::remote(1, moltzap_protocol::PROTOCOL_VERSION), Cast::default(), Vec::new());
     for step in flat(steps) {
         if let Step::Probe(_, probe) = step {
             corrections.extend(probe.correction());
@@ -113,7 +114,10 @@ impl Cast {
             Step::Connect(who) | Step::Open(who) => {
                 self.0.insert(who, world.next_connection());
                 return matches!(step, Step::Connect(_)).then(|| {
-                    Action::Call(world.next_connection(), World::login(&world.agents[who]))
+                    Action::Call(
+                        world.next_connection(),
+                        World::login(&world.agents[who], world.version()),
+                    )
                 });
             }
             Step::Disconnect(who) => Action::Close(self.0[&who]),

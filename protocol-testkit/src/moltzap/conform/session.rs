@@ -67,7 +67,10 @@ pub(super) fn foresee(world: &mut World, action: &Action, ids: [Uuid; 2]) -> Pla
 
 impl<'t> Session<'t> {
     pub(super) fn new(target: &'t Target<'t>, timeout: Duration) -> Self {
-        let (world, canon) = (World::remote(fastrand::u64(1 << 60..)), Canon::default());
+        let (world, canon) = (
+            World::remote(fastrand::u64(1 << 60..), target.options.protocol.version),
+            Canon::default(),
+        );
         Self {
             target,
             world,
@@ -85,9 +88,9 @@ impl<'t> Session<'t> {
     pub(super) async fn line(&mut self, id: ConnectionId) -> Result<&mut Line, Departure> {
         Ok(match self.lines.entry(id) {
             std::collections::btree_map::Entry::Occupied(entry) => entry.into_mut(),
-            std::collections::btree_map::Entry::Vacant(entry) => {
-                entry.insert(Line::open(&self.target.dialer, self.timeout).await?)
-            }
+            std::collections::btree_map::Entry::Vacant(entry) => entry.insert(
+                Line::open(&self.target.dialer, self.target.options.protocol, self.timeout).await?,
+            ),
         })
     }
 

@@ -8,6 +8,7 @@ use moltzap_protocol_net::transport::Dialer;
 use serde_json::{Value, json};
 
 use super::line::Line;
+use super::subject::fresh_name;
 use super::{CannotRun, Departure, Options};
 use crate::moltzap::tree::json;
 use crate::world::World;
@@ -41,8 +42,7 @@ impl Target<'_> {
     }
 
     async fn register(&self) -> Result<(u16, Value), Departure> {
-        self.post(REGISTER_PATH, json!({ "name": format!("t{:x}", fastrand::u64(1 << 60..)) }))
-            .await
+        self.post(REGISTER_PATH, json!({ "name": fresh_name() })).await
     }
 
     /// An agent that the model does not know of.
@@ -53,8 +53,14 @@ impl Target<'_> {
     }
 
     pub(super) async fn log_in(&self, agent: &AgentsRegisterResult) -> Result<Line, Departure> {
-        let mut line = Line::open(&self.dialer, self.options.timeout).await?;
-        line.request("login", "network/connect", &json(&World::login(agent).params())).await?;
+        let mut line =
+            Line::open(&self.dialer, self.options.protocol, self.options.timeout).await?;
+        line.request(
+            "login",
+            "network/connect",
+            &json(&World::login(agent, self.options.protocol.version).params()),
+        )
+        .await?;
         line.until_reply("login").await.map(|_| line)
     }
 
@@ -71,7 +77,7 @@ impl Target<'_> {
                 return Err(cannot(&format!("register an agent{hint}"), refusal));
             }
         };
-        let opened = Line::open(&self.dialer, self.options.timeout).await;
+        let opened = Line::open(&self.dialer, self.options.protocol, self.options.timeout).await;
         opened.map_err(|it| cannot("open a WebSocket at that path", it))?.close().await;
 
         let Ok(agent) = AgentsRegisterResult::from_json(&body.to_string()) else { return Ok(()) };

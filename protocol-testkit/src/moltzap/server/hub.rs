@@ -9,17 +9,13 @@ use moltzap_protocol::model::{
     CallbackId, Config, ConnectionId, Effects, Event, Given, LogicalTick, ReferenceState, Sent,
     Status,
 };
-use moltzap_protocol::rpc::{InternalError, Request, RpcError, Side};
+use moltzap_protocol::rpc::{InternalError, Request, RpcError};
 use moltzap_protocol::wire::{RawJson, Uuid};
-use moltzap_protocol_net::{
-    CallError, Closed, Connection, Host, OVERLOADED, Peer, PendingCall, Responder,
-};
+use moltzap_protocol_net::{CallError, OVERLOADED, Peer, PendingCall, Responder};
 use tokio::sync::Notify;
 
 use super::capture::Recorder;
 use super::shared::lock;
-
-type Conn = Connection<Protocol, ()>;
 
 #[derive(Clone)]
 pub(super) struct Hub(Arc<Inner>);
@@ -94,13 +90,28 @@ impl Hub {
         }
     }
 
+    pub(super) fn open(&self, peer: Peer<Protocol>) {
+        self.step(|core| {
+            let id = ConnectionId(peer.id());
+            core.state.open(id);
+            core.lines.insert(id, Line { peer, suspended: HashMap::new(), caused: Vec::new() });
+        });
+    }
+
+    pub(super) fn close(&self, id: ConnectionId) {
+        self.step(|core| {
+            core.lines.remove(&id);
+            let effects = core.state.close(id, now());
+            self.deliver(core, effects);
+        });
+    }
+
     pub(super) fn call(
         &self,
-        connection: &Conn,
+        from: ConnectionId,
         request: Request<Server>,
         responder: Responder<Protocol>,
     ) {
-        let from = ConnectionId(connection.id());
         self.step(|core| {
             let Some(line) = core.lines.get_mut(&from) else { return };
             // A call that is answered before its callback still takes up a task master's room.
@@ -205,35 +216,5 @@ impl Core {
         {
             responder.send(outcome);
         }
-    }
-}
-
-impl Host<Protocol> for Hub {
-    type State = ();
-
-    fn open(&self, peer: &Peer<Protocol>) {
-        self.step(|core| {
-            core.state.open(ConnectionId(peer.id()));
-            core.lines.insert(
-                ConnectionId(peer.id()),
-                Line { peer: peer.clone(), suspended: HashMap::new(), caused: Vec::new() },
-            );
-        });
-    }
-
-    fn has_logged_in(&self, connection: &Conn) -> bool {
-        self.quietly(|state| state.agent_of(ConnectionId(connection.id())).is_some())
-    }
-
-    fn observe(&self, connection: &Conn, sender: Side, frame: &str) {
-        self.recorder().inspect(|recorder| recorder.record(connection.id(), sender, frame));
-    }
-
-    fn closed(&self, connection: &Conn, _: &Closed) {
-        self.step(|core| {
-            core.lines.remove(&ConnectionId(connection.id()));
-            let effects = core.state.close(ConnectionId(connection.id()), now());
-            self.deliver(core, effects);
-        });
     }
 }

@@ -16,9 +16,13 @@
 //! ```
 
 mod capture;
+mod front;
 mod hub;
 mod reference;
 pub(crate) mod routes;
+mod session;
 mod shared;
 
+pub use front::Extension;
 pub use reference::{Options, ReferenceServer};
+pub use session::Session;

@@ -5,12 +5,14 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use futures_util::future::{BoxFuture, FutureExt};
 use moltzap_protocol::catalog::Protocol;
 use moltzap_protocol::model::Config;
 use moltzap_protocol_net::{Origins, Server, Settings};
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
+use super::front::{Extension, Front};
 use super::hub::Hub;
 use super::shared::explained;
 use super::{capture, routes};
@@ -49,10 +51,11 @@ impl Default for Options {
 }
 
 /// A running server. Dropping it stops it too, but only [`Self::stop`] waits.
-#[derive(Debug)]
 pub struct ReferenceServer {
     url: String,
-    server: Server<Protocol, Hub>,
+    hub: Hub,
+    /// The server's type names its extension, and this type does not.
+    shut_down: Box<dyn Fn() -> BoxFuture<'static, ()> + Send + Sync>,
     tasks: JoinSet<()>,
 }
 
@@ -64,6 +67,16 @@ impl ReferenceServer {
 
     /// Starts one. It is ready when this returns.
     pub async fn start_with(options: Options) -> io::Result<Self> {
+        Self::start_extended::<Protocol, ()>(options, ()).await
+    }
+
+    /// Starts one for the extension `P`, whose own calls go to `handlers` once their connection has
+    /// logged in. Their handler traits take a [`Session`](super::Session) as the connection.
+    pub async fn start_extended<P: Extension<H>, H: Send + Sync + 'static>(
+        mut options: Options,
+        handlers: H,
+    ) -> io::Result<Self> {
+        options.config.protocol_version = P::VERSION;
         let listener = TcpListener::bind(options.listen).await;
         let listener =
             listener.map_err(explained(format!("cannot listen on {}", options.listen)))?;
@@ -71,15 +84,22 @@ impl ReferenceServer {
         // Only now, so that a server that cannot start leaves an earlier capture alone.
         let recorder = options.capture.as_deref().map(capture::Recorder::create).transpose()?;
         let hub = Hub::new(options.config, recorder, options.settings.max_handlers);
-        let server = Server::with_dispatch(hub.clone(), Hub::call)
-            .with_settings(options.settings)
-            .with_origins(options.origins.clone());
-        let router = routes::router(server.clone(), address, options.origins);
+        let server = Server::with_router(
+            Front::<P, H> { hub: hub.clone(), handlers, peers: Default::default() },
+            Front::route,
+        )
+        .with_settings(options.settings)
+        .with_origins(options.origins.clone());
+        let router = routes::router(server.route(), hub.clone(), address, options.origins);
 
         let mut tasks = JoinSet::new();
-        tasks.spawn(hub.keep_time());
+        tasks.spawn(hub.clone().keep_time());
         tasks.spawn(server.clone().listen_with(listener, router));
-        Ok(Self { url: format!("ws://{address}/ws"), server, tasks })
+        let shut_down = Box::new(move || {
+            let server = server.clone();
+            async move { server.shutdown().await }.boxed()
+        });
+        Ok(Self { url: format!("ws://{address}/ws"), hub, shut_down, tasks })
     }
 
     /// Its WebSocket's URL. The HTTP routes are on the same host and port.
@@ -89,9 +109,9 @@ impl ReferenceServer {
 
     /// Closes every connection. It fails if the capture could not be written.
     pub async fn stop(mut self) -> io::Result<()> {
-        self.server.shutdown().await;
+        (self.shut_down)().await;
         self.tasks.shutdown().await;
-        match self.server.host().recorder() {
+        match self.hub.recorder() {
             Some(recorder) => recorder.finish().await,
             None => Ok(()),
         }
@@ -101,8 +121,13 @@ impl ReferenceServer {
 impl Drop for ReferenceServer {
     fn drop(&mut self) {
         if let Ok(runtime) = tokio::runtime::Handle::try_current() {
-            let server = self.server.clone();
-            runtime.spawn(async move { server.shutdown().await });
+            runtime.spawn((self.shut_down)());
         }
+    }
+}
+
+impl std::fmt::Debug for ReferenceServer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("ReferenceServer").field(&self.url).finish()
     }
 }

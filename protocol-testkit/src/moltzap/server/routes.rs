@@ -8,13 +8,12 @@ use axum::extract::rejection::BytesRejection;
 use axum::extract::{DefaultBodyLimit, Request, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use moltzap_protocol::catalog::Protocol;
+use axum::routing::{MethodRouter, get, post};
 use moltzap_protocol::layers::identity::UserId;
 use moltzap_protocol::model::{Admitted, Credentials, Refusal};
 use moltzap_protocol::wire::{Invalid, JsonObject, RawJson, Wire};
+use moltzap_protocol_net::Origins;
 use moltzap_protocol_net::moltzap::{CLAIM_PATH, REGISTER_PATH};
-use moltzap_protocol_net::{Origins, Server};
 use serde_json::{Value, json};
 
 use super::hub::{Hub, given};
@@ -26,7 +25,8 @@ type Shared = State<(Hub, SocketAddr)>;
 type Body = Result<Bytes, BytesRejection>;
 
 pub(super) fn router(
-    server: Server<Protocol, Hub>,
+    websocket: MethodRouter<(Hub, SocketAddr)>,
+    hub: Hub,
     address: SocketAddr,
     origins: Origins,
 ) -> Router {
@@ -37,7 +37,7 @@ pub(super) fn router(
         std::future::ready(refusal.map(|()| request))
     };
     Router::new()
-        .route("/ws", server.route())
+        .route("/ws", websocket)
         .route("/health", get(health))
         .route(REGISTER_PATH, post(register))
         .route(CLAIM_PATH, post(claim))
@@ -46,7 +46,7 @@ pub(super) fn router(
         .method_not_allowed_fallback(not_found)
         .layer(DefaultBodyLimit::max(LARGEST_BODY))
         .layer(axum::middleware::map_request(check_origin))
-        .with_state((server.host().clone(), address))
+        .with_state((hub, address))
 }
 
 async fn not_found() -> Answer {

@@ -115,8 +115,14 @@ impl World {
     }
 
     /// A world that stands for a server elsewhere, which others may be using too.
-    pub(crate) fn remote(salt: u64) -> Self {
-        Self { salt, is_remote: true, ..Self::default() }
+    pub(crate) fn remote(salt: u64, version: &'static str) -> Self {
+        let mut config = Config::default();
+        config.protocol_version = version;
+        Self { salt, is_remote: true, ..Self::new(config) }
+    }
+
+    pub(crate) const fn version(&self) -> &'static str {
+        self.state.config().protocol_version
     }
 
     /// The model's state.

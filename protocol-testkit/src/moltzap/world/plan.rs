@@ -1,6 +1,5 @@
 //! What a move means: mostly something that can succeed, and now and then something that cannot.
 
-use moltzap_protocol::PROTOCOL_VERSION;
 use moltzap_protocol::catalog::{Server, TaskCallback};
 use moltzap_protocol::layers::app::*;
 use moltzap_protocol::layers::identity::*;
@@ -76,11 +75,11 @@ impl World {
         Uuid::from_u64_pair(self.salt, 0xB000_0000_0000_0000 + n).into()
     }
 
-    pub(crate) fn login(agent: &AgentsRegisterResult) -> Server {
+    pub(crate) fn login(agent: &AgentsRegisterResult, version: &str) -> Server {
         Server::NetworkConnect(Login::agent_key(
             agent.api_key.clone(),
-            PROTOCOL_VERSION.into(),
-            PROTOCOL_VERSION.into(),
+            version.into(),
+            version.into(),
         ))
     }
 
@@ -122,7 +121,10 @@ impl Planner<'_, '_> {
         // Without these nothing else gets far, so they come first.
         match (offline, roll) {
             (Some(agent), ..90) if online < 3 => {
-                return Some(Action::Call(world.next_connection(), World::login(agent)));
+                return Some(Action::Call(
+                    world.next_connection(),
+                    World::login(agent, world.version()),
+                ));
             }
             _ if world.agents.len() < 3 => return None,
             (_, ..55) if !world.callbacks.is_empty() => return self.answer(),
@@ -176,9 +178,9 @@ impl Planner<'_, '_> {
             if self.tape.one_in(4) { self.connection()? } else { self.world.next_connection() };
         let key = self.tape.pick(&self.world.agents)?.api_key.clone();
         let (now, unknown) =
-            (PROTOCOL_VERSION, format!("moltzap_agent_{}_{}", "f".repeat(16), "f".repeat(48)));
+            (self.world.version(), format!("moltzap_agent_{}_{}", "f".repeat(16), "f".repeat(48)));
         let login = match self.tape.below(12) {
-            ..7 => Login::agent_key(key, "2026.1".into(), "2027".into()),
+            ..7 => Login::agent_key(key, "2026.1".into(), format!("{now}.1")),
             7 => Login::agent_key(unknown.into(), now.into(), now.into()),
             8 => Login::session_token("unknown".to_owned().into(), now.into(), now.into()),
             _ => {

@@ -4,12 +4,12 @@ use super::conversations::MOST_MEMBERS;
 use super::records::Connection;
 use super::step::Step;
 use super::{ConnectionId, Effects, Given, ReferenceState};
+use crate::check_protocol_range;
 use crate::layers::identity::AgentStatus;
 use crate::layers::network::*;
 use crate::layers::transport::UnauthorizedError;
 use crate::rpc::Reply;
 use crate::wire::{Int, Uuid};
-use crate::{PROTOCOL_VERSION, check_protocol_range};
 
 /// Only the bounds on parts, text and members are enforced. The rest is advice to clients.
 const POLICY: Policy = Policy {
@@ -66,8 +66,9 @@ impl Step<'_> {
                 (self.state.sessions.get(session_token), min_protocol, max_protocol)
             }
         };
-        check_protocol_range(min, max, PROTOCOL_VERSION)?;
-        let hello = |agent| HelloOk::new(PROTOCOL_VERSION.into(), agent, POLICY);
+        let version = self.state.config.protocol_version;
+        check_protocol_range(min, max, version)?;
+        let hello = |agent| HelloOk::new(version.into(), agent, POLICY);
         let connection = self.state.connections.entry(id).or_default();
         if let Some(existing) = connection.agent {
             return Ok(hello(existing));

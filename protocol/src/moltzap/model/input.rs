@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
+use crate::PROTOCOL_VERSION;
 use crate::layers::identity::{AgentKey, InviteCode, IssuedClaimToken, UserId};
 use crate::rpc::Limits;
 use crate::wire::{Uri, Uuid};
@@ -60,8 +61,8 @@ impl Credentials {
     }
 }
 
-/// What an operator sets. By default nothing is.
-#[derive(Debug, Clone, Default, PartialEq)]
+/// What an operator sets.
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Config {
     /// What each registration and claim must give as its `inviteCode`.
@@ -73,4 +74,18 @@ pub struct Config {
     pub contact_policy: Option<BTreeSet<(UserId, UserId)>>,
     /// A page of history is cut to fit a frame of this size, and params must leave 4 KiB of it free.
     pub limits: Limits,
+    /// The version that a login must ask for. An extension may have a higher one than MoltZap's.
+    pub protocol_version: &'static str,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            registration_secret: None,
+            development_user: None,
+            contact_policy: None,
+            limits: Limits::new(),
+            protocol_version: PROTOCOL_VERSION,
+        }
+    }
 }

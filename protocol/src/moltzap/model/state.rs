@@ -95,6 +95,11 @@ impl ReferenceState {
         by_id(&self.connections).map(|(id, connection)| (*id, connection.agent))
     }
 
+    /// The open connections of an agent.
+    pub fn connections_of(&self, agent: AgentId) -> impl Iterator<Item = ConnectionId> {
+        self.agents.get(&agent).into_iter().flat_map(|record| &record.connections).copied()
+    }
+
     /// The connection that serves an app now.
     pub fn task_master(&self, app_id: &str) -> Option<ConnectionId> {
         self.apps.get(app_id)?.master

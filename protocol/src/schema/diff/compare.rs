@@ -1,7 +1,9 @@
 //! The steps of a diff, in order.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
+use super::brands::BRAND_CHANGED;
 use super::findings::Diff;
 use super::versions::Versions;
 use super::walk::Walk;
@@ -27,10 +29,16 @@ pub fn diff(old: &Bundle, new: &Bundle) -> Diff {
     let mut walk = Walk::new(bundles.map(Bundle::graph));
     let uses = uses::gather(bundles, &mut walk);
     walk.finish();
+    walk.compare_brands();
 
     let mut findings = methods::compare(bundles);
     findings.extend(unreached::findings(bundles, &mut walk.equality));
     findings.extend(judge::findings(bundles, &walk, &uses));
+    // A switch of brands that also loses values is one change, and needs one waiver.
+    let failing =
+        findings.iter().filter(|it| it.rule != BRAND_CHANGED && it.old_clients.verdict.fails());
+    let failing: HashSet<_> = failing.map(|it| it.place.clone()).collect();
+    findings.retain(|it| it.rule != BRAND_CHANGED || !failing.contains(&it.place));
     findings.sort_by_cached_key(|it| {
         let gravity = Reverse((it.old_clients.verdict, it.new_clients.verdict));
         (gravity, it.place.clone(), it.rule, it.summary.clone())

@@ -55,11 +55,12 @@ pub(super) fn findings<'a>(
                     _ if written.peek().is_none() => {}
                     Loss::None => {}
                     Loss::Meaning => impact.verdict = impact.verdict.max(Verdict::Warning),
+                    Loss::Identity => {
+                        callers[client].extend(hurt_catalogs(bundles[client], written));
+                        impact.verdict = Verdict::Breaks;
+                    }
                     Loss::Values(candidates) => {
-                        let hurt = written
-                            .flat_map(|used| &used.methods)
-                            .filter_map(|name| bundles[client].method(name));
-                        callers[client].extend(hurt.flat_map(|method| &method.catalogs));
+                        callers[client].extend(hurt_catalogs(bundles[client], written));
                         impact.witness = impact
                             .witness
                             .take()
@@ -87,6 +88,14 @@ pub(super) fn findings<'a>(
         });
     }
     findings
+}
+
+fn hurt_catalogs<'a: 'u, 'u>(
+    bundle: &'a Bundle,
+    uses: impl Iterator<Item = &'u &'u Use<'a>>,
+) -> impl Iterator<Item = &'a String> {
+    let hurt = uses.flat_map(|used| &used.methods).filter_map(|name| bundle.method(name));
+    hurt.flat_map(|method| &method.catalogs)
 }
 
 /// The places of a change. Most have one. A change that comes from a switch of types is at each

@@ -1,9 +1,10 @@
 //! Whom a change to a protocol breaks.
 //!
 //! `walk` goes through the old and the new schemas in pairs and notes each change, with `unions`,
-//! `scalars` and `containers` for each kind of schema. `judge` finds who writes and who reads each
+//! `scalars`, `brands` and `containers` for each kind of schema. `judge` finds who writes and who reads each
 //! changed value, and `witness` a value that proves a break. `methods` compares everything else.
 
+mod brands;
 mod compare;
 mod containers;
 mod equal;

@@ -6,7 +6,7 @@ use super::equal::{Equality, are_alike, pair_children};
 use super::findings::{Finding, Impact, Verdict};
 use super::versions::Versions;
 use crate::schema::bundle::Bundle;
-use crate::schema::graph::{Constraint, Graph, NodeId};
+use crate::schema::graph::{Graph, NodeId};
 
 pub(super) fn findings(bundles: Versions<&Bundle>, equality: &mut Equality<'_>) -> Vec<Finding> {
     let (graphs, reached) = (bundles.map(Bundle::graph), bundles.map(reached));
@@ -35,16 +35,9 @@ pub(super) fn findings(bundles: Versions<&Bundle>, equality: &mut Equality<'_>) 
 fn reached(bundle: &Bundle) -> HashSet<NodeId> {
     let of_methods =
         bundle.methods().flat_map(|method| method.result.into_iter().chain([method.params]));
-    let mut open =
-        Vec::from_iter(of_methods.chain(bundle.errors().iter().filter_map(|error| error.data)));
-    let mut definitions = HashSet::new();
-    while let Some(id) = open.pop() {
-        let node = bundle.graph().node(id);
-        if node.name().is_none() || definitions.insert(id) {
-            open.extend(node.constraints().iter().flat_map(Constraint::children));
-        }
-    }
-    definitions
+    bundle.graph().definitions_reached_from(
+        of_methods.chain(bundle.errors().iter().filter_map(|error| error.data)),
+    )
 }
 
 /// Compares two schemas as far as their references, and those only by name.

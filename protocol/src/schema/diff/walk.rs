@@ -72,6 +72,8 @@ pub(super) enum Loss<'a> {
     None,
     /// It takes them, but ignores or misreads something.
     Meaning,
+    /// It takes them for something else, as when an invoice's id stands where a payment's did.
+    Identity,
     /// It may refuse some, such as these.
     Values(Candidates<'a>),
 }
@@ -120,6 +122,8 @@ pub(super) struct Walk<'a> {
     pub(super) pairs: Vec<Pair<'a>>,
     known: HashMap<(Subject, Option<NodeId>), PairId>,
     pub(super) changes: Vec<(PairId, Change<'a>)>,
+    /// The schemas of each field, item or named union as they were written, with a pair that reaches them.
+    pub(super) places: Vec<(PairId, Versions<NodeId>)>,
     pub(super) equality: Equality<'a>,
     /// For two lists of values, the indices of those that only one has.
     pub(super) list_differences: HashMap<Versions<CaseId>, Versions<Vec<usize>>>,
@@ -134,6 +138,7 @@ impl<'a> Walk<'a> {
             pairs: Vec::new(),
             known: HashMap::new(),
             changes: Vec::new(),
+            places: Vec::new(),
             equality: Equality::new(graphs),
             list_differences: HashMap::new(),
             current: 0,
@@ -142,7 +147,10 @@ impl<'a> Walk<'a> {
 
     /// Adds the schemas of a method's params or result, or of an error's data.
     pub(super) fn add_root(&mut self, nodes: Versions<NodeId>) -> PairId {
-        self.add(Subject::Schemas(self.resolve(nodes)), self.anchor(nodes).or(Some(nodes.new)))
+        let root =
+            self.add(Subject::Schemas(self.resolve(nodes)), self.anchor(nodes).or(Some(nodes.new)));
+        self.places.push((root, nodes));
+        root
     }
 
     /// Adds the schemas of something within the current pair's values.
@@ -155,6 +163,7 @@ impl<'a> Walk<'a> {
         };
         let child = self.add(subject, self.anchor(nodes));
         self.pairs[child].parents.push((self.current, step));
+        self.places.push((self.current, nodes));
     }
 
     /// Adds two cases of the current pair's schemas.
@@ -215,7 +224,12 @@ impl<'a> Walk<'a> {
     pub(super) fn finish(&mut self) {
         while let Some(pair) = self.pairs.get(self.current) {
             match pair.subject {
-                Subject::Schemas(nodes) => self.compare_unions(nodes, false),
+                Subject::Schemas(nodes) => {
+                    let node = self.graphs.new.node(nodes.new);
+                    let is_named_union = node.name().is_some() && node.arms().is_some();
+                    self.places.extend(is_named_union.then_some((self.current, nodes)));
+                    self.compare_unions(nodes, false);
+                }
                 Subject::Keys(nodes) => self.compare_unions(nodes, true),
                 Subject::Cases(cases) => self.compare_cases(self.cases(cases)),
             }

@@ -1,9 +1,9 @@
 //! The graph itself, and the lookups that follow its references.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
-use super::{About, Case, CaseId, Node, NodeId, ObjectRules, Rules};
+use super::{About, Case, CaseId, Constraint, Node, NodeId, ObjectRules, Rules};
 use crate::wire::JsonValue;
 
 /// Some schemas, with all that they refer to.
@@ -33,6 +33,21 @@ impl Graph {
     /// The definition of that name.
     pub fn definition(&self, name: &str) -> Option<NodeId> {
         self.definitions.get(name).copied()
+    }
+
+    /// Every definition that the schemas `roots` are or refer to, directly or not.
+    pub fn definitions_reached_from(
+        &self,
+        roots: impl IntoIterator<Item = NodeId>,
+    ) -> HashSet<NodeId> {
+        let (mut open, mut definitions) = (Vec::from_iter(roots), HashSet::new());
+        while let Some(id) = open.pop() {
+            let node = self.node(id);
+            if node.name().is_none() || definitions.insert(id) {
+                open.extend(node.constraints().iter().flat_map(Constraint::children));
+            }
+        }
+        definitions
     }
 
     /// The node at the end of `id`'s chain of references.

@@ -60,6 +60,7 @@ pub(crate) fn schema(shape: &Shape, refer: &mut Refer<'_>) -> Value {
 /// The schema of a declared type itself.
 pub(crate) fn definition(named: &Named, refer: &mut Refer<'_>) -> Value {
     let schema = noted(schema(named.body(), refer), named.notes);
+    let schema = annotated(schema, "x-secret", named.secret.then(|| true.into()));
     let Shape::Enum(choices) = named.body() else { return schema };
     let deprecated = choices
         .iter()

@@ -66,7 +66,7 @@ impl DateTime {
         Self::written((i128::from(millis) * NANOS_PER_MILLI).clamp(*YEARS.start(), *YEARS.end()))
     }
 
-    fn from_unix_nanos(nanos: i128) -> Result<Self, Invalid> {
+    pub(super) fn from_unix_nanos(nanos: i128) -> Result<Self, Invalid> {
         let outside = || Invalid::new("a time in the years 0000 to 9999", "one outside them");
         YEARS.contains(&nanos).then(|| Self::written(nanos)).ok_or_else(outside)
     }
@@ -85,7 +85,7 @@ impl DateTime {
         ))
     }
 
-    fn unix_nanos(&self) -> i128 {
+    pub(super) fn unix_nanos(&self) -> i128 {
         Fields::parse(&self.0).map_or(0, |fields| fields.unix_nanos())
     }
 }

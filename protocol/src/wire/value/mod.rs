@@ -10,6 +10,7 @@ mod list;
 mod map;
 mod nullable;
 mod number;
+mod other_times;
 mod raw;
 mod string_traits;
 mod text;

@@ -1,0 +1,29 @@
+//! What `conform` checks of the extension, after all that it checks of MoltZap.
+
+use moltzap_protocol::layers::task::{DEFAULT_APP_ID, TaskRequest, TaskRequestParams};
+use moltzap_protocol_testkit::conform::{Check, Subject, Verdict};
+
+use crate::lines::{TaskPin, TaskPinParams};
+use crate::{AgentClient, Notification};
+
+/// The extension's checks.
+pub fn all() -> [Check; 1] {
+    [Check::new("pin-is-announced", "A pin reaches the task's other participant", pin_is_announced)]
+}
+
+async fn pin_is_announced(server: Subject) -> Verdict {
+    let (alice, mut bob) =
+        (server.agent::<AgentClient>().await?, server.agent::<AgentClient>().await?);
+    let made = alice
+        .client
+        .call::<TaskRequest>(&TaskRequestParams::new(DEFAULT_APP_ID, vec![bob.id]))
+        .await?;
+    alice.client.call::<TaskPin>(&TaskPinParams::new(made.task.id)).await?;
+    while let Some(notification) = bob.notifications.recv().await {
+        if let Notification::TaskPinned(pinned) = notification? {
+            assert_eq!((pinned.task_id, pinned.by), (made.task.id, alice.id));
+            return Ok(());
+        }
+    }
+    Err("the connection closed first".into())
+}
