@@ -1,5 +1,7 @@
 //! Runs each example, and compares what it prints.
 
+mod two_versions;
+
 use std::process::Command;
 
 fn output(program: &str, arguments: &[&str]) -> String {

@@ -3,14 +3,14 @@
 
 use moltzap_protocol::Codec;
 use moltzap_protocol::catalog::Protocol as MoltZap;
-use moltzap_protocol::rpc::{Catalog, Frame, MalformedKind, Protocol};
+use moltzap_protocol::rpc::{Catalog, Frame, MalformedFrame, MalformedKind, Protocol};
 use moltzap_protocol::wire::{JsonValue, Wire};
 use serde_json::Value;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let is_json = serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok();
-    decode::<<MoltZap as Protocol>::ClientCall>(text, is_json);
-    decode::<<MoltZap as Protocol>::ServerCall>(text, is_json);
+    decode(Codec::decode_client_inbound, text, is_json);
+    decode(Codec::decode_server_inbound, text, is_json);
     if let (Ok(ours), Ok(theirs)) = (JsonValue::from_json(text), text.parse::<Value>()) {
         let written = ours.to_json().unwrap();
         assert_eq!(JsonValue::from_json(&written).unwrap(), ours);
@@ -18,9 +18,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     }
 });
 
-fn decode<C: Catalog + PartialEq>(text: &str, is_json: bool) {
+fn decode<C: Catalog, N: Catalog>(
+    decode: fn(&Codec, &str) -> Result<Frame<C, N>, MalformedFrame>,
+    text: &str,
+    is_json: bool,
+) {
     let codec = Codec::new();
-    let frame = match codec.decode::<C>(text) {
+    let frame = match decode(&codec, text) {
         Ok(frame) => frame,
         Err(malformed) => {
             // Reading stops at too deep a value, whatever follows it.
@@ -35,11 +39,11 @@ fn decode<C: Catalog + PartialEq>(text: &str, is_json: bool) {
     };
     assert!(is_json);
     let written = codec.encode(&frame).unwrap();
-    let again = codec.decode::<C>(&written).unwrap();
+    let again = decode(&codec, &written).unwrap();
     assert!(again == frame && codec.encode(&again).unwrap() == written, "{written}");
     // A `Value` has its keys sorted, which takes other paths through the decoder.
     if let Ok(value) = text.parse::<Value>() {
-        codec.decode::<C>(&value.to_string()).unwrap();
+        decode(&codec, &value.to_string()).unwrap();
     }
     if let Frame::Success(success) = frame {
         for method in <MoltZap as Protocol>::ClientCall::INFO.methods() {

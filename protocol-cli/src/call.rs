@@ -20,8 +20,8 @@ pub struct Arguments {
     url: String,
     /// The method
     method: String,
-    /// Its params, as JSON
-    #[arg(default_value = "{}")]
+    /// Its params, as JSON; `null` leaves them out
+    #[arg(default_value = "null")]
     params: String,
     /// A call to make first, such as a login; may be repeated
     #[arg(long, num_args = 2, value_names = ["METHOD", "PARAMS"])]
@@ -65,7 +65,15 @@ impl Arguments {
                     ));
                     return Ok(Verdict::Faulty);
                 }
-                Err(error) => return Err(Stop::because(error)),
+                Err(error) => {
+                    // A reply that could not be matched with the call says why none has come.
+                    while let Ok(Some(item)) =
+                        tokio::time::timeout(Duration::ZERO, notifications.recv()).await
+                    {
+                        item.err().into_iter().for_each(complain);
+                    }
+                    return Err(Stop::because(error));
+                }
             }
             let watch = async {
                 while let Some(item) = notifications.recv().await {

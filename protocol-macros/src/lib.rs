@@ -19,7 +19,7 @@ use proc_macro2::{TokenStream, TokenTree};
 
 use crate::expand::Root;
 use crate::model::{
-    Brand, ErrorDecl, ErrorSet, Graph, LayerBeneath, Method, Object, Protocol, StringEnum, upward,
+    Brand, Enumeration, ErrorDecl, ErrorSet, Graph, LayerBeneath, Method, Object, Protocol, upward,
 };
 use crate::report::Report;
 
@@ -36,7 +36,7 @@ macro_rules! entry_points {
 
 entry_points! {
     layers assemble_layers declare protocol assemble
-    rpc notification entity tagged union brand string_enum error error_set
+    rpc notification entity tagged union brand string_enum int_enum error error_set
 }
 
 /// Lets one item use a layer that is out of its reach. It needs a reason, for whoever reads the code.
@@ -94,9 +94,11 @@ fn generate(
         "assemble" => expand::protocol(root, &Protocol::parse(input, report)),
         "rpc" | "notification" => expand::method(root, &Method::parse(name, input, report)?),
         "brand" => expand::brand(root, &Brand::parse(input, report)?),
-        "string_enum" => expand::string_enum(root, &StringEnum::parse(input, report)?),
+        "string_enum" | "int_enum" => {
+            expand::enumeration(root, &Enumeration::parse(name, input, report)?)
+        }
         "error" => expand::error(root, &ErrorDecl::parse(input, report)?),
         "error_set" => expand::error_set(root, &ErrorSet::parse(input, report)?),
-        _ => expand::declared_object(root, &Object::parse(name, input, report)?),
+        _ => expand::declared_object(root, &Object::parse(name, &root.runtime(), input, report)?),
     })
 }

@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use heck::{ToLowerCamelCase, ToSnakeCase, ToUpperCamelCase};
+use heck::{ToKebabCase, ToLowerCamelCase, ToShoutySnakeCase, ToSnakeCase, ToUpperCamelCase};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 
@@ -39,9 +39,55 @@ pub fn function_name(name: &Ident) -> Ident {
     }
 }
 
+/// How a declaration's Rust names become names on the wire.
+#[derive(Clone, Copy, Default)]
+pub enum Naming {
+    #[default]
+    Camel,
+    Pascal,
+    Snake,
+    ScreamingSnake,
+    Kebab,
+    Lower,
+    AsWritten,
+}
+
+impl Naming {
+    pub const ALL: [(&str, Self); 7] = [
+        ("camelCase", Self::Camel),
+        ("PascalCase", Self::Pascal),
+        ("snake_case", Self::Snake),
+        ("SCREAMING_SNAKE_CASE", Self::ScreamingSnake),
+        ("kebab-case", Self::Kebab),
+        ("lowercase", Self::Lower),
+        ("as_written", Self::AsWritten),
+    ];
+
+    pub fn of_field(self, field: &Ident) -> String {
+        match self {
+            Self::Camel => member_name(field),
+            // A field is in snake case already, and heck would drop or add an underscore.
+            Self::Snake if !plain(field).contains(char::is_uppercase) => plain(field),
+            _ => self.of_variant(field),
+        }
+    }
+
+    pub fn of_variant(self, variant: &Ident) -> String {
+        keeping_leading_underscores(variant, |name| match self {
+            Self::Camel => name.to_lower_camel_case(),
+            Self::Pascal => name.to_upper_camel_case(),
+            Self::Snake => name.to_snake_case(),
+            Self::ScreamingSnake => name.to_shouty_snake_case(),
+            Self::Kebab => name.to_kebab_case(),
+            Self::Lower => name.to_lowercase(),
+            Self::AsWritten => name.to_owned(),
+        })
+    }
+}
+
 /// A field's name on the wire: `task_id` gives `taskId`. Capitals and leading underscores are kept,
 /// so `_meta` and `userID` travel as they are written.
-pub fn member_name(field: &Ident) -> String {
+fn member_name(field: &Ident) -> String {
     keeping_leading_underscores(field, |name| {
         let mut words = name.split('_');
         let first = words.next().unwrap_or_default().to_owned();
@@ -53,15 +99,24 @@ pub fn member_name(field: &Ident) -> String {
     })
 }
 
-/// A variant's or a catalog's name on the wire: `TimedOut` gives `timedOut`.
+/// A catalog's name in the bundle: `TaskMaster` gives `taskMaster`.
 pub fn wire_name(ident: &Ident) -> String {
-    keeping_leading_underscores(ident, |name| name.to_lower_camel_case())
+    Naming::Camel.of_variant(ident)
 }
 
 fn keeping_leading_underscores(ident: &Ident, convert: impl Fn(&str) -> String) -> String {
     let name = plain(ident);
     let (underscores, rest) = name.split_at(name.len() - name.trim_start_matches('_').len());
     format!("{underscores}{}", convert(rest))
+}
+
+/// The first of `names` that is not taken, or else the last.
+pub fn free_name<const COUNT: usize>(
+    names: [&str; COUNT],
+    is_taken: impl Fn(&str) -> bool,
+    span: Span,
+) -> Ident {
+    Ident::new(names.iter().find(|name| !is_taken(name)).unwrap_or(&names[COUNT - 1]), span)
 }
 
 /// `TaskClosedError` gives `TaskClosed`, its variant in a union of errors.

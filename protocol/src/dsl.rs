@@ -29,7 +29,8 @@ pub use std::collections::BTreeMap;
 
 #[doc(no_inline)]
 pub use crate::wire::{
-    DateTime, Float, Int, JsonObject, JsonValue, List, MapKey, Nullable, Text, Uri, Uuid, Wire,
+    Base64, BoundedMap, DateTime, Float, Int, JsonObject, JsonValue, List, Main, MapKey, Nullable,
+    Serde, Text, UniqueList, Uri, Uuid, Wire,
 };
 
 /// ```
@@ -56,10 +57,12 @@ pub use moltzap_protocol_macros::allow_upward;
 ///
 /// | Key | Value |
 /// |---|---|
-/// | `layer` | A name from [`layers!`] |
+/// | `layer` (optional) | A name from [`layers!`] |
 /// | `method` | The name on the wire |
-/// | `params`, `result` | Fields in braces, or a type |
-/// | `caller` (optional) | Who calls it; `server` makes it a callback. The default is the protocol's. |
+/// | `params` | Fields in braces for an object or in brackets for an array, a type, or `()` for none |
+/// | `result` | Fields in braces, or a type |
+/// | `caller` (optional) | Who calls it; `server` makes it a callback, and `[client, server]` lets either call. The default is the protocol's. |
+/// | `either_way` (optional) | Alone or `= true`: the params may come by name or by position |
 /// | `errors` (optional) | The [`error!`] types that it can fail with |
 /// | `idempotent` (optional) | Alone or `= true`: it is safe to retry |
 /// | `long_running` (optional) | Alone or `= true`: its handler has no deadline |
@@ -89,11 +92,14 @@ pub use crate::__rpc as rpc;
 #[doc(inline)]
 pub use crate::__notification as notification;
 
-/// Declares a closed object as a struct. It may be generic or recursive.
+/// Declares an object as a struct. It may be generic or recursive.
 ///
 /// A field's wire name is its name in camel case, unless `#[wire(rename = "..")]` gives another.
-/// `Option<T>` may be absent, and [`Nullable<T>`] may be null. A string literal in place of a type is
-/// a member that always has that value.
+/// `Option<T>` may be absent, and [`Nullable<T>`] may be null. A literal in place of a type is a
+/// member that always has that value, and `!` is one that must be absent.
+///
+/// Other members are refused, unless a last `..` ignores them or `..extra: JsonObject` keeps them.
+/// `..name: Type` flattens an object or a union into this one.
 ///
 /// ```
 /// # use moltzap_protocol::dsl::*; layers! { shop } use layer::*;
@@ -105,9 +111,10 @@ pub use crate::__notification as notification;
 #[doc(inline)]
 pub use crate::__entity as entity;
 
-/// Declares a union of closed objects that a tag tells apart.
+/// Declares a union of objects that a tag tells apart.
 ///
-/// A variant's tag is its name in camel case, unless `#[wire(rename = "..")]` gives another.
+/// A variant's tag is its name in camel case, unless `#[wire(rename = "..")]` gives another. A
+/// variant has fields or wraps an object, and a last `..` keeps one whose tag is unknown.
 ///
 /// ```
 /// # use moltzap_protocol::dsl::*; layers! { shop } use layer::*;
@@ -119,9 +126,9 @@ pub use crate::__entity as entity;
 #[doc(inline)]
 pub use crate::__tagged as tagged;
 
-/// Declares a union of closed objects that their keys tell apart.
+/// Declares a union with no tag. The first variant that fits is taken.
 ///
-/// Of any two variants, one must require a key that the other does not have.
+/// A variant is an object with fields, or wraps any wire type, as `Number(i64)` does.
 ///
 /// ```
 /// # use moltzap_protocol::dsl::*; layers! { shop } use layer::*;
@@ -135,8 +142,8 @@ pub use crate::__union as union;
 
 /// Declares a string or a number as a type of its own.
 ///
-/// Besides `layer`, `name` and `base` it takes a `pattern` for a string, `min` and `max` for a
-/// [`Float`], and `secret` for a value that must stay out of `Debug` and of error messages.
+/// Besides `layer`, `name` and `base` it takes a `pattern` for a string, `min`, `max`,
+/// `exclusive_min`, `exclusive_max` and `multiple_of` for a number, and `secret` for a value that must stay out of `Debug` and of error messages.
 ///
 /// ```
 /// # use moltzap_protocol::dsl::*; layers! { shop } use layer::*;
@@ -148,7 +155,7 @@ pub use crate::__union as union;
 #[doc(inline)]
 pub use crate::__brand as brand;
 
-/// Declares a closed set of strings as an enum.
+/// Declares a set of strings as an enum. A last `..` keeps every other string as `Other`.
 ///
 /// ```
 /// # use moltzap_protocol::dsl::*; layers! { shop } use layer::*;
@@ -160,7 +167,23 @@ pub use crate::__brand as brand;
 #[doc(inline)]
 pub use crate::__string_enum as string_enum;
 
+/// Declares an enum whose values are integers. A last `..` keeps every other integer as `Other`.
+///
+/// ```
+/// # use moltzap_protocol::dsl::*;
+/// int_enum! { name = Severity, values = [Error = 1, Warning = 2] }
+/// # fn main() {
+/// assert_eq!(Severity::from_json("2").unwrap(), Severity::Warning);
+/// assert_eq!(Severity::Error.value(), 1);
+/// # }
+/// ```
+#[doc(inline)]
+pub use crate::__int_enum as int_enum;
+
 /// Declares an error: its code, its default message and perhaps the type of its `data`.
+///
+/// With `required_data` in place of `data`, it cannot be built without. The flag `shared_code` lets
+/// another error have its code.
 ///
 /// ```
 /// # use moltzap_protocol::dsl::*; layers! { shop } use layer::*;
@@ -219,11 +242,12 @@ pub use crate::__declare as declare;
 ///
 /// | Key | Value |
 /// |---|---|
-/// | `modules` | The modules whose [`declare!`] blocks make up the protocol |
-/// | `catalogs` | `Name = [callers]` or `Name = notifications`, in braces |
+/// | `modules` (optional) | The modules whose [`declare!`] blocks make up the protocol; by default its own |
+/// | `catalogs` (optional) | In braces, `Name = [callers]`, `Name = notifications[client]`, `Name = notifications[server]`, or `Name = notifications` for both sides. By default they are `ClientCall`, `ServerCall`, `ClientNotification` and `ServerNotification`. |
 /// | `default_caller` (optional) | The caller of the calls that name none |
 /// | `name`, `version` (optional) | For the bundle |
 /// | `ids` (optional) | `any`, the default, or `strings` to refuse numeric request ids |
+/// | `departures` (optional) | A list of [the ways in which its frames depart from JSON-RPC](crate::rpc::Departure) |
 /// | `extends` (optional) | The module of another protocol, or a list of them, whose methods this one adds to |
 ///
 /// See the [module's example](crate::dsl).

@@ -40,8 +40,8 @@ pub mod __private;
 
 #[doc(no_inline)]
 pub use dsl::{
-    allow_upward, brand, declare, entity, error, error_set, layers, notification, protocol, rpc,
-    string_enum, tagged, union,
+    allow_upward, brand, declare, entity, error, error_set, int_enum, layers, notification,
+    protocol, rpc, string_enum, tagged, union,
 };
 pub use version::{InvalidProtocolVersion, compare_protocol_version};
 

@@ -24,7 +24,7 @@ mod stars {
 mod audits {
     use {layer::audit, moltzap_protocol::dsl::*};
 
-    layers! { above = moltzap_protocol::layer::task, audit }
+    layers! { above = [moltzap_protocol::layer::task], audit }
     declare! { rpc! { layer = audit, method = "audit/count", caller = auditor, params = {}, result = u32 } }
     protocol! { extends = moltzap_protocol::catalog, modules = [self], catalogs = { Auditor = [auditor], Inspector = [agent, auditor] } }
 }

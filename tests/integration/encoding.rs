@@ -59,7 +59,7 @@ fn a_frame_that_the_peer_would_refuse_is_not_encoded() {
     );
     assert_eq!(
         Codec::new().encode_success::<TaskDump>(&7.into(), &deep(1)),
-        Err(EncodeError::NumericId(7))
+        Err(EncodeError::NumericId(7.into()))
     );
 }
 

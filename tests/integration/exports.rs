@@ -57,7 +57,7 @@ fn each_example_of_the_reference_decodes() {
                 .map(|it| it.map(drop)),
             <MoltZap as Protocol>::ServerCall::from_parts(name, &raw("params"))
                 .map(|it| it.map(drop)),
-            <MoltZap as Protocol>::Notification::from_parts(name, &raw("params"))
+            <MoltZap as Protocol>::ServerNotification::from_parts(name, &raw("params"))
                 .map(|it| it.map(drop)),
         ];
         assert_eq!(decoded.into_iter().flatten().next(), Some(Ok(())), "{name}");

@@ -14,6 +14,15 @@ const WAIVER: &str =
 
 /// The other tests run this one again, on a file of theirs.
 #[test]
+fn a_bundle_that_says_nothing_of_departures_is_not_stale() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let lacking =
+        crate::support::edited(|it| drop(it.as_object_mut().unwrap().remove("departures")));
+    std::fs::write(&file, lacking.to_string()).unwrap();
+    moltzap_protocol::schema::assert_compatible::<moltzap_protocol::catalog::Protocol>(&file);
+}
+
+#[test]
 fn the_committed_bundle_is_current() {
     assert_compatible::<Protocol>(env::var("GATED_BUNDLE").unwrap_or("../protocol.json".into()));
 }

@@ -144,8 +144,8 @@ fn a_bad_bundle_gets_a_message_with_the_place_and_the_cause() {
         document.to_string().parse::<Bundle>().unwrap_err().to_string()
     };
     assert_eq!(
-        fault("/format", json!(2)),
-        "/format: format 2 is newer than this release reads (1); upgrade to read it"
+        fault("/format", json!(3)),
+        "/format: format 3 is newer than this release reads (2); upgrade to read it"
     );
     assert_eq!(
         fault("/definitions/Task/properties/id", json!({ "$ref": "#/definitions/Gone" })),
@@ -153,7 +153,7 @@ fn a_bad_bundle_gets_a_message_with_the_place_and_the_cause() {
     );
     assert_eq!(
         fault("/methods/task~1list/sender", json!(1)),
-        "/methods/task~1list/sender: expected \"client\" or \"server\", found 1"
+        "/methods/task~1list/sender: expected \"client\", \"server\" or \"both\", found 1"
     );
     assert_eq!(
         fault("/catalogs/server", json!(["x"])),

@@ -15,7 +15,7 @@ fn text<'a>(case: &'a Value, key: &str) -> &'a str {
 
 /// The verdict and the method. An accepted frame must also survive a round trip.
 fn verdict<C: Catalog>(
-    decode: impl Fn(&str) -> Result<Frame<C, <MoltZap as Protocol>::Notification>, MalformedFrame>,
+    decode: impl Fn(&str) -> Result<Frame<C, <MoltZap as Protocol>::ServerNotification>, MalformedFrame>,
     text: &str,
 ) -> (&'static str, &'static str) {
     let Ok(frame) = decode(text) else { return ("reject", "") };

@@ -64,6 +64,28 @@ test("anyone's bundle gives TypeScript that compiles", () => {
   compile(run("schema", "--format", "typescript", "--from", awkward()), "export const counts: P.ByStatus = { active: 1 };");
 });
 
+const everyForm = "../every-form/protocol.json";
+test("every form of the DSL gives TypeScript that takes its values and no others", () => {
+  compile(run("schema", "--format", "typescript", "--from", everyForm), `
+    export const short: P.Methods["balance_get"]["params"] = ["0xff"];
+    export const either: P.Methods["subtract"]["params"][] = [[2, 1], { minuend: 2, subtrahend: 1 }];
+    export const none: P.Methods["shutdown"]["params"][] = [[], {}];
+    export const video: P.Content = { type: "video", url: "" };
+    export const open: [P.Kind, P.Tag, P.Severity] = ["other.kind", 7, -1];
+    export const whisper: P.Notifications["message"]["params"] = { volume: 1 };
+    // @ts-expect-error
+    export const few: P.Methods["subtract"]["params"] = [2];
+    // @ts-expect-error
+    export const some: P.Methods["shutdown"]["params"] = [1];
+    // @ts-expect-error
+    export const closed: P.Severity = 3;
+    // @ts-expect-error
+    export const absent: P.Transaction = { hash: "", blob: 1 };
+    // @ts-expect-error
+    export const bare: P.RevertedError = { code: 3, message: "" };
+  `);
+});
+
 const metaSchemas = process.env.OPENRPC_META_SCHEMAS;
 test("OpenRPC passes its meta-schema", { skip: !existsSync(metaSchemas ?? "") && "OPENRPC_META_SCHEMAS names no folder" }, () => {
   const [openrpc, tools] = ["openrpc-1.3", "json-schema-tools"].map((name) => {
@@ -72,7 +94,7 @@ test("OpenRPC passes its meta-schema", { skip: !existsSync(metaSchemas ?? "") &&
   });
   const ajv = addFormats(new Ajv({ strict: false }));
   const isValid = ajv.addSchema(tools).addSchema({ ...tools, $id: tools.$id.replace(/\/$/, "") }).compile(openrpc);
-  for (const from of [[], ["--from", awkward()]]) {
+  for (const from of [[], ["--from", awkward()], ["--from", everyForm]]) {
     assert.ok(isValid(JSON.parse(run("schema", "--format", "openrpc", ...from))), ajv.errorsText(isValid.errors));
   }
   assert.ok(!isValid({ openrpc: "1.3.2", info: { title: "", version: "" }, methods: [{ name: "no params" }] }));

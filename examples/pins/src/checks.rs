@@ -1,10 +1,10 @@
-//! What `conform` checks of the extension, after all that it checks of MoltZap.
+//! What `conform` checks of the extension, beside all that it checks of MoltZap.
 
 use moltzap_protocol::layers::task::{DEFAULT_APP_ID, TaskRequest, TaskRequestParams};
 use moltzap_protocol_testkit::conform::{Check, Subject, Verdict};
 
-use crate::lines::{TaskPin, TaskPinParams};
-use crate::{AgentClient, Notification};
+use crate::AgentClient;
+use crate::lines::{TaskPin, TaskPinParams, TaskPinned};
 
 /// The extension's checks.
 pub fn all() -> [Check; 1] {
@@ -19,11 +19,7 @@ async fn pin_is_announced(server: Subject) -> Verdict {
         .call::<TaskRequest>(&TaskRequestParams::new(DEFAULT_APP_ID, vec![bob.id]))
         .await?;
     alice.client.call::<TaskPin>(&TaskPinParams::new(made.task.id)).await?;
-    while let Some(notification) = bob.notifications.recv().await {
-        if let Notification::TaskPinned(pinned) = notification? {
-            assert_eq!((pinned.task_id, pinned.by), (made.task.id, alice.id));
-            return Ok(());
-        }
-    }
-    Err("the connection closed first".into())
+    let pinned = bob.expect::<TaskPinned>().await?;
+    assert_eq!((pinned.task_id, pinned.by), (made.task.id, alice.id));
+    Ok(())
 }

@@ -45,7 +45,7 @@ enum Command {
 /// }
 /// ```
 ///
-/// `serve` gives the extension's calls to `handlers`, and `conform` runs `checks` after its own.
+/// `serve` gives the extension's calls to `handlers`, and `conform` runs `checks` beside its own.
 pub fn run_extension<P, H>(handlers: H, checks: impl IntoIterator<Item = Check>) -> ExitCode
 where
     P: Extension<H> + Protocol<ClientCall: Caller + Has<NetworkConnect>>,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use moltzap_protocol::layers::identity::UserId;
 use moltzap_protocol_testkit::server::{Extension, Options, ReferenceServer};
+use tracing_subscriber::filter::LevelFilter;
 
 use super::secret::REGISTRATION_SECRET;
 use crate::outcome::{Outcome, Stop, Verdict, print};
@@ -52,6 +53,11 @@ impl Arguments {
             options.origins.allow(origin).map_err(Stop::because)?;
         }
         options.capture = self.capture;
+        // The cause of a handler's failure is traced, and would else be seen by nobody.
+        let warnings = tracing_subscriber::fmt()
+            .with_writer(std::io::stderr)
+            .with_max_level(LevelFilter::WARN);
+        let _an_extension_may_have_its_own = warnings.try_init();
         block_on(async {
             let stop = interrupted()?;
             let server = ReferenceServer::start_extended::<P, H>(options, handlers)

@@ -48,7 +48,7 @@ fn no_change_and_a_waived_break_pass() {
 #[test]
 fn bad_input_gets_its_cause_from_every_command_that_reads_a_bundle() {
     for (text, cause) in [
-        (BUNDLE.replacen("\"format\": 1", "\"format\": 2", 1), "format 2 is newer"),
+        (BUNDLE.replacen("\"format\": 1", "\"format\": 3", 1), "format 3 is newer"),
         (BUNDLE.replace("\"TaskId\": {", "\"Other\": {"), "dangling reference"),
         (BUNDLE[..500].to_owned(), "not JSON"),
     ] {

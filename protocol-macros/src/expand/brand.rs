@@ -1,11 +1,11 @@
 //! A brand: a newtype around a checked string or number.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote_spanned;
 
 use super::parameters::Parameters;
 use super::root::{Root, code};
-use crate::model::Brand;
+use crate::model::{BOUNDS, Brand};
 use crate::names::plain;
 
 pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
@@ -15,18 +15,24 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
     let (text, refined) = (plain(name), brand.is_refined());
     let attributes = root.decorated(&head.attributes, &format!("The brand {}.", code(&text)));
 
-    let (pattern, min, max) =
-        (root.option(brand.pattern.as_ref()), root.option(brand.min), root.option(brand.max));
+    let pattern = root.option(brand.pattern.as_ref());
+    let bounds = root.option(brand.has_bounds().then(|| {
+        let keys = BOUNDS.map(|key| Ident::new(key, span));
+        let values = brand.bounds.iter().map(|bound| root.option(bound.as_ref()));
+        quote_spanned!(span=> &__rt::Bounds { #(#keys: #values),* })
+    }));
     let matches = brand.pattern.as_ref().map(|pattern| {
         quote_spanned! {span=>
             static __PATTERN: __rt::Pattern = __rt::Pattern::new(#pattern);
             <#base as __rt::Patterned>::matches(__base, &__PATTERN)?;
         }
     });
-    let within = brand
-        .min
-        .or(brand.max)
-        .map(|_| quote_spanned!(span=> <#base as __rt::Bounded>::within(__base, #min, #max)?;));
+    let within = brand.has_bounds().then(|| {
+        quote_spanned! {span=>
+            static __BOUNDS: __rt::ParsedBounds = __rt::ParsedBounds::new(<#name as __rt::Brand>::BOUNDS);
+            <#base as __rt::Bounded>::within(__base, &__BOUNDS)?;
+        }
+    });
     let check = refined.then(|| {
         quote_spanned! {span=>
             fn check(__base: &#base) -> __rt::Result<(), __rt::Invalid> { #matches #within __rt::Ok(()) }
@@ -35,8 +41,7 @@ pub fn brand(root: &Root, brand: &Brand) -> TokenStream {
     let constraints = refined.then(|| {
         quote_spanned! {span=>
             const PATTERN: __rt::Option<&'static __rt::str> = #pattern;
-            const MIN: __rt::Option<__rt::f64> = #min;
-            const MAX: __rt::Option<__rt::f64> = #max;
+            const BOUNDS: __rt::Option<&'static __rt::Bounds> = #bounds;
         }
     });
     let base_shape = quote_spanned!(span=> __rt::Checked::<#name>::BASE);

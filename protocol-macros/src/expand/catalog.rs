@@ -17,9 +17,10 @@ pub fn members<'a>(protocol: &'a Protocol, catalog: &Catalog) -> Vec<&'a ListedM
 pub fn info(root: &Root, protocol: &Protocol, catalog: &Catalog) -> TokenStream {
     let (span, bundle_name, callers) = (root.span, catalog.bundle_name(), catalog.callers());
     let members =
-        members(protocol, catalog).into_iter().map(|ListedMethod { item, caller, .. }| {
-            let marker = item.path();
-            quote_spanned!(span=> <#marker as __rt::Method>::INFO.sent_by(#caller))
+        members(protocol, catalog).into_iter().map(|ListedMethod { item, callers, .. }| {
+            let (marker, first) = (item.path(), callers.first());
+            let second = callers.get(1).map(|_| quote_spanned!(span=> .and_by_the_server()));
+            quote_spanned!(span=> <#marker as __rt::Method>::INFO.sent_by(#first) #second)
         });
     let base = root.option(
         catalog.base.as_ref().map(|base| quote_spanned!(span=> <#base as __rt::Catalog>::INFO)),
@@ -52,9 +53,7 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> Option<To
         None => quote_spanned!(span=> return __rt::None),
     };
     let caller = catalog.is_of_clients().then(|| {
-        let sends = |method: &&ListedMethod| {
-            !method.is_call && catalog.callers().contains(&method.caller.as_str())
-        };
+        let sends = |method: &&ListedMethod| !method.is_call && method.has_a_caller_of(catalog);
         let sent = protocol.lines.methods.iter().filter(sends).map(|method| method.item.path());
         quote_spanned! {span=>
             #[diagnostic::do_not_recommend]
@@ -101,7 +100,11 @@ pub fn catalog(root: &Root, protocol: &Protocol, catalog: &Catalog) -> Option<To
     });
     let fallback = match catalog.holds {
         Holds::Notifications => "Every notification.".to_owned(),
-        _ => format!("The calls of {}.", list(&catalog.callers())),
+        Holds::ClientNotifications => "The notifications that a client sends.".to_owned(),
+        Holds::ServerNotifications => "The notifications that the server sends.".to_owned(),
+        Holds::ClientCalls(_) | Holds::ServerCalls => {
+            format!("The calls of {}.", list(&catalog.callers()))
+        }
     };
     let attributes = root.decorated(&catalog.attributes, &fallback);
     Some(quote_spanned! {span=>

@@ -11,7 +11,7 @@ use crate::names::plain;
 
 pub fn error(
     root: &Root,
-    ErrorDecl { head, code: number, written_code, message, data }: &ErrorDecl,
+    ErrorDecl { head, code: number, written_code, message, data, requires_data, shares_code }: &ErrorDecl,
 ) -> TokenStream {
     let root = &root.at(&head.name);
     let (span, krate, runtime, name) = (root.span, root.krate(), root.runtime(), &head.name);
@@ -26,11 +26,39 @@ pub fn error(
     if data.is_some() {
         info = quote_spanned!(span=> __rt::with_data_of::<#name>(#info));
     }
+    info.extend(requires_data.then(|| quote_spanned!(span=> .requiring_data())));
+    info.extend(shares_code.then(|| quote_spanned!(span=> .sharing_code())));
     let code_check = root.check("code", written_code, &quote_spanned!(span=> #number));
 
     let mut parameters = Parameters::new(root, data.iter().map(|data| &data.ty));
     let given = parameters.name("data");
+    let default_error =
+        quote_spanned!(span=> __rt::default_error(<Self as __rt::DeclaredError>::INFO));
+    let without_data = (!requires_data).then(|| {
+        quote_spanned! {span=>
+            impl #name {
+                /// The error with its default message and no data.
+                #[must_use]
+                pub fn new() -> Self { Self(#default_error) }
+            }
+            impl ::core::default::Default for #name {
+                fn default() -> Self { Self::new() }
+            }
+        }
+    });
     let data_access = match &data {
+        Some(Rendered { ty, impls, .. }) if *requires_data => quote_spanned! {span=>
+            #impls
+            impl __rt::HasData for #name { type Data = #ty; }
+            const _: () = { #parameters impl #name {
+                /// The error with its default message and that data.
+                #[must_use]
+                pub fn new(#given: &#ty) -> Self { Self(__rt::with_data::<Self>(#default_error, #given)) }
+
+                /// The data. A receiver picks the error by its code, so the data is checked only now.
+                pub fn data(&self) -> __rt::Result<#ty, __rt::Invalid> { __rt::required_data::<Self>(&self.0) }
+            } };
+        },
         Some(Rendered { ty, impls, .. }) => quote_spanned! {span=>
             #impls
             impl __rt::HasData for #name { type Data = #ty; }
@@ -61,6 +89,7 @@ pub fn error(
         head,
         &quote_spanned! {span=>
             #krate::__declared_error!(#name, #info);
+            #without_data
             #data_access
         },
         &quote_spanned!(span=> #code_check #listed),
@@ -95,6 +124,10 @@ pub fn error_set(root: &Root, ErrorSet { attributes, name, errors }: &ErrorSet) 
         impl ::core::convert::From<__rt::InternalError> for #name {
             #[doc(hidden)]
             fn from(__error: __rt::InternalError) -> Self { Self::Other(__error.into()) }
+        }
+        impl ::core::convert::From<__rt::InvalidParams> for #name {
+            #[doc(hidden)]
+            fn from(__error: __rt::InvalidParams) -> Self { __rt::Errors::from_wire(__error.into()) }
         }
         impl #name {
             /// The same error in a larger `error_set!`. Into a method's errors, `?` does this.
@@ -156,7 +189,8 @@ pub fn union(
 
             #[doc(hidden)]
             fn from_wire(__error: __rt::RpcError) -> Self {
-                #(let __error = match <#types as __rt::DeclaredError>::from_wire(__error) {
+                let __picked = __rt::ErrorInfo::pick(<Self as __rt::Errors>::DECLARED, &__error);
+                #(let __error = match <#types as __rt::DeclaredError>::from_picked(__picked, __error) {
                     __rt::Ok(__declared) => return Self::#variants(__declared),
                     __rt::Err(__other) => __other,
                 };)*

@@ -11,7 +11,7 @@ use crate::names::plain;
 
 /// Asks the graphs beneath for their layers, and then calls `assemble_layers!`.
 pub fn gather_graphs(root: &Root, graph: &Graph, input: &TokenStream) -> TokenStream {
-    let callbacks = graph.above.iter().filter_map(|above| above.home.as_ref());
+    let callbacks = graph.above.iter().filter_map(Above::described);
     let callbacks =
         callbacks.map(|(module, name)| quote_spanned!(name.span()=> #module::__describe));
     callback::chain(root, callbacks, "assemble_layers", &quote!({ #input }))
@@ -48,7 +48,7 @@ pub fn graph(
         .above
         .iter()
         .enumerate()
-        .filter_map(|(index, it)| Some((Above::alias(index), &it.home.as_ref()?.0)));
+        .filter_map(|(index, it)| Some((Above::alias(index), &it.described()?.0)));
     let (aliases, homes): (Vec<_>, Vec<_>) = homes.unzip();
 
     let above = graph.above.iter().map(|above| &above.marker);
@@ -101,9 +101,8 @@ fn layer_impls(
 ) -> TokenStream {
     let (span, text) = (root.span, plain(name));
     let beneath = beneath.iter().map(|layer| &layer.route);
-    // A marker that is named outside its module cannot describe its graph, and then stands alone.
     let undescribed =
-        graph.above.iter().filter(|above| above.home.is_none()).map(|above| &above.marker);
+        graph.above.iter().filter(|above| above.described().is_none()).map(|above| &above.marker);
     quote_spanned! {span=>
         impl __rt::Layer for layer::#name {
             const INFO: &'static __rt::LayerInfo =
@@ -124,10 +123,8 @@ fn foreign_check(
 ) -> TokenStream {
     let (written, within) = (&segments[0], segments[1..].join("::"));
     // `Cargo.toml` may have given the crate another name, and its graph knows only the real one.
-    let is_its_graph = |above: &&Above| {
-        above.home.as_ref().is_some_and(|(module, _)| module.segments[0].ident == written)
-    };
-    let krate = match graph.above.iter().find(is_its_graph) {
+    let krate = match graph.above.iter().find(|above| above.is_of_crate(written)) {
+        _ if written == "crate" => quote_spanned!(root.span=> ::core::module_path!()),
         Some(Above { marker, .. }) => {
             quote_spanned!(root.span=> <#marker as __rt::Layer>::INFO.module())
         }

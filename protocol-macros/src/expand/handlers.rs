@@ -14,8 +14,13 @@ pub fn handlers(root: &Root, protocol: &Protocol) -> TokenStream {
     let (span, quiet) = (root.span, root.quiet());
     let mut modules: BTreeMap<&Ident, TokenStream> = BTreeMap::new();
     let mut dispatch = TokenStream::new();
-    for catalog in protocol.served().into_iter().chain(protocol.role(&Holds::ServerCalls)) {
+    let of_one_side = protocol.catalogs.iter().filter(|it| !it.is_of_clients());
+    for catalog in protocol.served().into_iter().chain(of_one_side) {
         let CatalogForm::Enum(name) = &catalog.form else { continue };
+        if catalog.holds == Holds::Notifications {
+            dispatch.extend(give_back_impl(root, name));
+            continue;
+        }
         let mut by_layer: BTreeMap<&Ident, Vec<&ListedMethod>> = BTreeMap::new();
         for method in members(protocol, catalog).into_iter().filter(|it| it.item.part.is_none()) {
             by_layer.entry(&method.layer).or_default().push(method);
@@ -24,7 +29,11 @@ pub fn handlers(root: &Root, protocol: &Protocol) -> TokenStream {
             modules.entry(layer).or_default().extend(handler_trait(root, catalog, layer, methods));
         }
         let served = Served { root, protocol, catalog, name };
-        dispatch.extend(served.serve_impl());
+        dispatch.extend(if catalog.holds.are_notifications() {
+            served.listen_impl()
+        } else {
+            served.serve_impl()
+        });
         for (index, part) in protocol.parts.iter().enumerate().filter(|_| catalog.is_of_clients()) {
             dispatch.extend(served.serve_beside_impl(index, part));
         }
@@ -34,11 +43,23 @@ pub fn handlers(root: &Root, protocol: &Protocol) -> TokenStream {
     let (layers, traits) = (modules.keys(), modules.values());
     let dispatch = root.impls(&dispatch);
     quote_spanned! {span=>
-        /// The traits that whoever answers calls implements: one for each layer and side.
+        /// The traits that whoever answers calls or handles notifications implements: one for each layer and catalog.
         #quiet
         #[allow(deprecated, unused_imports, rustdoc::all)]
         pub mod handlers { #(#[doc = #docs] pub mod #layers { #traits })* }
         #dispatch
+    }
+}
+
+/// The one enum of both sides' notifications has no handler traits.
+fn give_back_impl(root: &Root, name: &Ident) -> TokenStream {
+    quote_spanned! {root.span=>
+        #[doc(hidden)]
+        impl<__H, __C> __rt::Listen<__H, __C> for #name {
+            fn listen<'a>(self, _: &'a __H, _: &'a __C, _: &'a __rt::CallContext) -> __rt::Result<__rt::Listening<'a>, Self> {
+                __rt::Err(self)
+            }
+        }
     }
 }
 
@@ -49,11 +70,22 @@ fn handler_trait(
     methods: &[&ListedMethod],
 ) -> TokenStream {
     let (span, runtime, name) = (root.span, root.runtime(), suffixed(&catalog.name, "Handler"));
-    let functions = methods.iter().map(|ListedMethod { item, method, .. }| {
+    let (verb, things) = if catalog.holds.are_notifications() {
+        ("Handles", "notifications")
+    } else {
+        ("Answers", "calls")
+    };
+    let functions = methods.iter().map(|ListedMethod { item, method, is_call, .. }| {
         let (span, module) = (root.at(item.name()).span, item.module_from_below(root));
         let (marker, params) = (item.name(), suffixed(item.name(), "Params"));
-        let (function, answers) = (function_name(marker), format!("\n Answers {}.", code(&method.value())));
+        let (function, answers) =
+            (function_name(marker), format!("\n {verb} {}.", code(&method.value())));
         let docs = &item.header.docs;
+        let output = if *is_call {
+            quote_spanned!(span=> #runtime::Reply<#module #marker>)
+        } else {
+            quote_spanned!(span=> ())
+        };
         quote_spanned! {span=>
             #(#[doc = #docs])*
             #[doc = #answers]
@@ -61,16 +93,17 @@ fn handler_trait(
                 &self,
                 cx: #runtime::Cx<'_, <#module #marker as #runtime::Method>::Layer, C>,
                 params: #module #params,
-            ) -> impl ::core::future::Future<Output = #runtime::Reply<#module #marker>> + ::core::marker::Send;
+            ) -> impl ::core::future::Future<Output = #output> + ::core::marker::Send;
         }
     });
     // The links in the methods' docs name the items of their own modules.
     let homes = distinct(methods.iter().map(|method| method.item.module_from_below(root)));
     let (catalog, layer) = (code(&plain(&catalog.name)), code(&plain(layer)));
     let docs = format!(
-        "Answers the calls of {catalog} in the layer {layer}. `C` is the connection; write each method as an `async fn`."
+        "{verb} the {things} of {catalog} in the layer {layer}. `C` is the connection; write each method as an `async fn`."
     );
-    let message = format!("`{{Self}}` does not handle the calls of {catalog} in the layer {layer}");
+    let message =
+        format!("`{{Self}}` does not handle the {things} of {catalog} in the layer {layer}");
     quote_spanned! {span=>
         #(#[cfg(doc)] use #homes *;)*
         #[doc = #docs]
@@ -83,7 +116,7 @@ fn distinct(paths: impl Iterator<Item = TokenStream>) -> Vec<TokenStream> {
     BTreeMap::from_iter(paths.map(|path| (path.to_string(), path))).into_values().collect()
 }
 
-/// A catalog whose calls go to handlers.
+/// A catalog whose methods go to handlers.
 struct Served<'a> {
     root: &'a Root,
     protocol: &'a Protocol,
@@ -96,9 +129,7 @@ impl Served<'_> {
     /// The trait that has the handler of `method`. It is in the protocol that declares the method.
     fn trait_of(&self, ListedMethod { item, layer, .. }: &ListedMethod) -> TokenStream {
         let part = item.part.map(|index| &self.protocol.parts[index]);
-        let inherited = part.and_then(|it| {
-            if self.catalog.is_of_clients() { &it.client_calls } else { &it.server_calls }.as_ref()
-        });
+        let inherited = part.and_then(|it| it.handled(&self.catalog.holds));
         let (route, name) = (
             part.map(|it| &it.route),
             suffixed(inherited.unwrap_or(&self.catalog.name), "Handler"),
@@ -110,8 +141,10 @@ impl Served<'_> {
     fn start(&self, method: &ListedMethod) -> TokenStream {
         let (marker, function, handler) =
             (method.item.path(), function_name(method.item.name()), self.trait_of(method));
+        let start =
+            Ident::new(if method.is_call { "start" } else { "start_listening" }, self.root.span);
         quote_spanned! {self.root.span=>
-            __rt::start::<#marker, __H, __C, _>(<__H as #handler>::#function, __handler, __connection, __call, __params)
+            __rt::#start::<#marker, __H, __C, _>(<__H as #handler>::#function, __handler, __connection, __call, __params)
         }
     }
 
@@ -133,6 +166,30 @@ impl Served<'_> {
                     match self {
                         #(Self::#variants(__params) => #starts,)*
                         #(Self::Base(__base) => <#base as __rt::Serve<__H, __C>>::serve(__base, __handler, __connection, __call),)*
+                    }
+                }
+            }
+        }
+    }
+
+    fn listen_impl(&self) -> TokenStream {
+        let (name, members) = (self.name, members(self.protocol, self.catalog));
+        let traits = distinct(members.iter().map(|method| self.trait_of(method)));
+        let variants = members.iter().map(|method| method.item.name());
+        let starts = members.iter().map(|method| self.start(method));
+        let base = Vec::from_iter(&self.catalog.base);
+        quote_spanned! {self.root.span=>
+            #[doc(hidden)]
+            impl<__H, __C> __rt::Listen<__H, __C> for #name
+            where
+                __H: ::core::marker::Sync #(+ #traits)*,
+                __C: ::core::marker::Sync,
+                #(#base: __rt::Listen<__H, __C>,)*
+            {
+                fn listen<'a>(self, __handler: &'a __H, __connection: &'a __C, __call: &'a __rt::CallContext) -> __rt::Result<__rt::Listening<'a>, Self> {
+                    match self {
+                        #(Self::#variants(__params) => __rt::Ok(#starts),)*
+                        #(Self::Base(__base) => <#base as __rt::Listen<__H, __C>>::listen(__base, __handler, __connection, __call).map_err(Self::Base),)*
                     }
                 }
             }

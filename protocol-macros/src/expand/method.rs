@@ -11,7 +11,7 @@ use crate::names::{plain, suffixed};
 
 pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> TokenStream {
     let root = &root.at(&head.name);
-    let (span, name, layer, quiet) = (root.span, &head.name, &head.layer, root.quiet());
+    let (span, name, layer, quiet) = (root.span, &head.name, root.layer(head), root.quiet());
     let (shown, docs) = (code(&method.value()), root.notes(&head.attributes));
     let Rendered { definition: mut definitions, mut impls, ty: params } = payload(
         root,

@@ -1,15 +1,15 @@
-//! A struct or an enum of closed objects: its definition, its traits and its checks.
+//! A struct or an enum of objects: its definition, its traits and its checks.
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote_spanned;
-use syn::Lit;
 
 use super::builder;
 use super::record::{marker, proof, record_impl};
 use super::root::{Root, code};
 use super::view::{Slot, View};
-use crate::model::{Form, Object, Variant};
+use crate::model::{FieldKind, Form, Object, Style, Variant};
 use crate::names::plain;
+use crate::syntax::DefaultValue;
 
 pub fn declared_object(root: &Root, object: &Object) -> TokenStream {
     let root = &root.at(&object.head.name);
@@ -32,7 +32,9 @@ pub fn parts(root: &Root, object: &Object, fallback_docs: &str) -> Parts {
     let checks = variants.map(|(index, variant)| checks(&view, index, variant));
     let checks: TokenStream = match (&object.parameters[..], &object.form) {
         ([], Form::Struct) => checks.collect(),
-        ([], Form::Tagged(_) | Form::Keyed) => checks.map(|it| root.apart(&it)).collect(),
+        ([], Form::Tagged | Form::Keyed | Form::FirstFitting) => {
+            checks.map(|it| root.apart(&it)).collect()
+        }
         (parameters, _) => {
             let names = parameters.iter().map(|parameter| &parameter.ident);
             quote_spanned!(root.span=> { #(type #names = __rt::Hole;)* #(#checks)* })
@@ -48,8 +50,12 @@ fn definition(view: &View<'_>, fallback_docs: &str) -> TokenStream {
     let (root, object, span) = (view.root, view.object, view.root.span);
     let fields = |variant, visibility: &TokenStream| {
         let fields = view.slots(variant).into_iter().map(|Slot { field, name, ty, .. }| {
-            let attributes =
-                root.documented(&field.attributes, &format!("The member {}.", code(&field.wire)));
+            let fallback = if field.has_key() {
+                format!("The member {}.", code(&field.wire))
+            } else {
+                "Further members, which stand among the others.".to_owned()
+            };
+            let attributes = root.documented(&field.attributes, &fallback);
             quote_spanned!(span=> #attributes #visibility #name: #ty)
         });
         quote_spanned!(span=> { #(#fields),* })
@@ -69,7 +75,14 @@ fn definition(view: &View<'_>, fallback_docs: &str) -> TokenStream {
         let (name, structural) = (&variant.name, &variant.attributes.structural);
         let attributes =
             root.documented(&variant.attributes, &format!("The variant {}.", code(&plain(name))));
-        let fields = (!variant.is_unit).then(|| fields(variant, &TokenStream::new()));
+        let fields = match variant.style {
+            Style::Unit => TokenStream::new(),
+            Style::Named => fields(variant, &TokenStream::new()),
+            Style::Wrapper => {
+                let wrapped = variant.fields.last().and_then(|field| field.ty());
+                quote_spanned!(span=> (#wrapped))
+            }
+        };
         quote_spanned!(span=> #attributes #(#[#structural])* #name #fields)
     });
     quote_spanned!(span=> #attributes pub enum #name #generics { #(#variants),* })
@@ -83,7 +96,9 @@ fn traits(view: &View<'_>) -> TokenStream {
     let parameters = object.parameters.iter().map(|parameter| &parameter.ident);
     let (kind, mut impls) = match object.form {
         Form::Struct => (quote_spanned!(span=> structs), TokenStream::new()),
-        Form::Tagged(_) | Form::Keyed => (quote_spanned!(span=> unions), union_impl(view)),
+        Form::Tagged | Form::Keyed | Form::FirstFitting => {
+            (quote_spanned!(span=> unions), union_impl(view))
+        }
     };
     impls.extend(quote_spanned! {span=>
         #krate::__object!(__rt #kind #first [#generics] #ty, #about, &[#(<#parameters as __rt::Wire>::SHAPE),*]);
@@ -100,19 +115,44 @@ fn union_impl(view: &View<'_>) -> TokenStream {
     let markers = (0..variants.len()).map(|index| marker(view, index));
     let paths = variants.iter().map(|variant| view.path(variant));
     let indices = (0..).map(Literal::usize_unsuffixed);
-    let is_tagged = matches!(view.object.form, Form::Tagged(_));
+    let are_closed = variants.iter().all(|variant| variant.is_closed() && !variant.is_fallback);
+    let telling = match view.object.form {
+        Form::Tagged => quote_spanned!(span=> ByTag { are_closed: #are_closed }),
+        Form::Keyed => quote_spanned!(span=> ByKeys),
+        Form::Struct | Form::FirstFitting => quote_spanned!(span=> ByTrial),
+    };
+    let listing = variants.iter().any(|variant| variant.is_fallback).then(|| listing_impl(view));
     // A union with no variants has been reported, and its shape still needs a marker.
     let (first, count) = (marker(view, 0), Literal::usize_unsuffixed(variants.len()));
     let stand_in = variants.is_empty().then_some(&first).into_iter();
     quote_spanned! {span=>
         #(enum #stand_in {})*
+        #listing
         impl<#generics> __rt::unions::Union<#first> for #ty {
             const VARIANTS: &'static [&'static __rt::Layout<Self>] = &[#(<Self as __rt::Record<#markers>>::LAYOUT),*];
             const ARMS: &'static [__rt::Arm] = &__rt::unions::arms::<Self, #count>(<Self as __rt::unions::Union<#first>>::VARIANTS);
-            const IS_TAGGED: __rt::bool = #is_tagged;
+            const TELLING: __rt::unions::Telling = __rt::unions::Telling::#telling;
 
             #[inline]
             fn variant(&self) -> __rt::usize { match *self { #(#paths { .. } => #indices,)* } }
+        }
+    }
+}
+
+/// The tags that an open union knows.
+fn listing_impl(view: &View<'_>) -> TokenStream {
+    let (span, generics, ty) = (view.root.span, &view.generics, &view.ty);
+    let tags = view.object.variants.iter().filter_map(|variant| {
+        let (FieldKind::Literal(tag), name) = (&variant.fields.first()?.kind, plain(&variant.name))
+        else {
+            return None;
+        };
+        Some(quote_spanned!(span=> __rt::choice(#tag, #name, __rt::Notes::NONE)))
+    });
+    quote_spanned! {span=>
+        #[doc(hidden)]
+        impl<#generics> __rt::Listing for #ty {
+            const CHOICES: &'static [__rt::Choice] = &[#(#tags),*];
         }
     }
 }
@@ -141,15 +181,22 @@ fn checks<'a>(view: &View<'a>, index: usize, variant: &'a Variant) -> TokenStrea
     };
     let checks = slots.into_iter().map(|Slot { index, field, ty, .. }| {
         let index = Literal::usize_unsuffixed(index);
-        let tells_variants_apart = view.object.form == Form::Keyed && field.optional().is_none();
-        let function = if tells_variants_apart { "union_member" } else { "member" };
+        let Object { form, brackets, .. } = view.object;
+        let decides_the_reading =
+            *form == Form::Keyed || brackets.is_array || brackets.takes_either;
+        let must_be_there =
+            decides_the_reading && field.is_required() || matches!(field.kind, FieldKind::Whole(_));
+        let function = if must_be_there { "required_member" } else { "member" };
         let mut check =
             root.check(function, ty, &quote_spanned!(span=> __LAYER, __members, #index));
+        if matches!(field.kind, FieldKind::Flattened(_)) {
+            check.extend(root.check("flattened", ty, &quote_spanned!(span=> __members, #index)));
+        }
         if let Some(default) = &field.attributes.default {
-            let literal = literal_outline(root, &default.literal);
+            let literal = literal_outline(root, default);
             let arguments =
                 quote_spanned!(span=> __members[#index].shape, __rt::checks::Literal::#literal);
-            check.extend(root.check("default", &default.literal, &arguments));
+            check.extend(root.check("default", &default.tokens, &arguments));
         }
         check
     });
@@ -157,17 +204,16 @@ fn checks<'a>(view: &View<'a>, index: usize, variant: &'a Variant) -> TokenStrea
 }
 
 /// As much of a default's literal as the compiler can hold against a shape.
-fn literal_outline(root: &Root, literal: &Lit) -> TokenStream {
-    match literal {
-        Lit::Str(text) => {
-            let length = text.value().chars().count();
+fn literal_outline(root: &Root, DefaultValue { tokens, json }: &DefaultValue) -> TokenStream {
+    match (json.as_bytes()[0], json.parse::<i128>()) {
+        (_, Ok(value)) => quote_spanned!(root.span=> Int(#value)),
+        (b'"', _) => {
+            let length = syn::parse2::<syn::LitStr>(tokens.clone())
+                .map_or(0, |text| text.value().chars().count());
             quote_spanned!(root.span=> Text(#length))
         }
-        Lit::Int(number) => {
-            let value = number.base10_parse::<i64>().unwrap_or_default();
-            quote_spanned!(root.span=> Int(#value))
-        }
-        Lit::Bool(_) => quote_spanned!(root.span=> Bool),
+        (b't' | b'f', _) => quote_spanned!(root.span=> Bool),
+        (first @ (b'n' | b'[' | b'{'), _) => quote_spanned!(root.span=> Empty(#first)),
         _ => quote_spanned!(root.span=> Float),
     }
 }

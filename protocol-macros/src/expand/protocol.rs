@@ -56,7 +56,9 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
     };
     let client_call = role(protocol.served());
     let server_call = role(protocol.role(&Holds::ServerCalls));
-    let notification = role(protocol.role(&Holds::Notifications));
+    let [client_notification, server_notification] =
+        [Holds::ClientNotifications, Holds::ServerNotifications]
+            .map(|side| role(protocol.role(&side).or(protocol.role(&Holds::Notifications))));
 
     let catalogs = protocol.catalogs.iter().map(|it| catalog::catalog(root, protocol, it));
     let infos = protocol.catalogs.iter().map(|it| match it.rust_type() {
@@ -71,10 +73,14 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
     let lines = &protocol.lines;
     let [found, types, errors] =
         [&lines.found, &lines.types, &lines.errors].map(|it| it.iter().map(Listed::path));
-    let [name, version, numeric_ids] = [
+    let [name, version, numeric_ids, departures] = [
         protocol.name.clone(),
         protocol.version.clone(),
         protocol.numeric_ids.map(bool::into_token_stream),
+        protocol
+            .departures
+            .as_ref()
+            .map(|names| quote_spanned!(span=> &[#(__rt::Departure::#names),*])),
     ]
     .map(|setting| root.option(setting));
     let bases = (0..protocol.extends.modules.len()).map(base_alias);
@@ -82,12 +88,12 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
     let sent = lines
         .methods
         .iter()
-        .filter(|it| !it.is_call && it.caller == "server")
+        .filter(|it| !it.is_call && it.is_sent_by_the_server())
         .map(|it| it.item.path());
     let impls = root.impls(&quote_spanned! {span=>
         impl __rt::Protocol for #marker {
             const INFO: &'static __rt::ProtocolInfo = &__rt::ProtocolInfo::new(
-                __rt::Choices { name: #name, version: #version, numeric_ids: #numeric_ids },
+                __rt::Choices { name: #name, version: #version, numeric_ids: #numeric_ids, departures: #departures },
                 &[#(#infos),*],
                 &[#(<#errors as __rt::DeclaredError>::INFO),*],
                 &[#(<#types as __rt::Wire>::SHAPE),*],
@@ -95,7 +101,8 @@ pub fn protocol(root: &Root, protocol: &Protocol) -> TokenStream {
             );
             type ClientCall = #client_call;
             type ServerCall = #server_call;
-            type Notification = #notification;
+            type ClientNotification = #client_notification;
+            type ServerNotification = #server_notification;
             type Errors = #any_error_name;
         }
         #(impl __rt::Extends<#ancestors Protocol> for #marker {})*
@@ -140,12 +147,14 @@ fn for_extensions(root: &Root, protocol: &Protocol) -> TokenStream {
     let describe =
         callback::exported(&protocol.identity, &protocol.description().to_token_stream());
     quote_spanned! {span=>
-        #(#[doc(hidden)] #quiet pub use #bases::__needs_a_protocol as #aliases;)*
+        #(#[doc(hidden)] #quiet pub use #bases::__needs_a_protocol::this as #aliases;)*
         #[doc(hidden)]
         #quiet
         #[allow(unused, deprecated)]
         pub mod __needs_a_protocol {
             pub use super::{#marker as Protocol, #errors as AnyError, handlers, #(#aliases),*};
+            // A base may be named through a private import, which cannot be passed on. This can.
+            pub use super::{__needs_a_protocol as this};
             pub mod items { #(#items)* }
             pub mod catalogs { pub use super::super::{#(#enums),*}; }
             #describe

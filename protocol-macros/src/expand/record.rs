@@ -4,8 +4,8 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote_spanned};
 
 use super::root::sorted_indices;
-use super::view::View;
-use crate::model::{Field, FieldKind, Form, Variant};
+use super::view::{View, access};
+use crate::model::{Brackets, Field, FieldKind, Form, Variant};
 use crate::names::{json_string, plain};
 use crate::tokens::first_and_last;
 
@@ -44,7 +44,7 @@ pub fn record_impl<'a>(view: &View<'a>, index: usize, variant: &'a Variant) -> T
         None => quote_spanned!(span=> ()),
     });
     let bindings = view.slots(variant).into_iter().map(|slot| {
-        let (name, local) = (slot.name, local(slot.index));
+        let (name, local) = (slot.access, local(slot.index));
         quote_spanned!(span=> #name: #local)
     });
     let whole = quote_spanned!(span=> #path { #(#bindings),* });
@@ -54,12 +54,23 @@ pub fn record_impl<'a>(view: &View<'a>, index: usize, variant: &'a Variant) -> T
         quote_spanned!(span=> let #whole = self else { return __rt::None };)
     };
 
-    let members = variant.fields.iter().map(|field| member(view, field));
+    let members = variant.fields.iter().map(|field| member(view, variant, field));
     let notes =
         root.given_notes(&variant.attributes).map(|it| quote_spanned!(span=> .with_notes(#it)));
-    let sorted = sorted_indices(&Vec::from_iter(variant.fields.iter().map(|field| &field.wire)));
-    let sorted =
-        sorted.map(|it| quote_spanned!(span=> const SORTED: &'static [__rt::u32] = &[#(#it),*];));
+    let keyed = variant.fields.iter().enumerate().filter(|(_, field)| field.has_key());
+    let sorted = sorted_indices(root, keyed.map(|(index, field)| (index, &field.wire)));
+    let brackets = match view.object.brackets {
+        Brackets { is_array: false, takes_either: false } => None,
+        Brackets { is_array: true, takes_either: false } => Some(quote_spanned!(span=> Array)),
+        Brackets { is_array: false, takes_either: true } => {
+            Some(quote_spanned!(span=> ObjectOrArray))
+        }
+        Brackets { is_array: true, takes_either: true } => {
+            Some(quote_spanned!(span=> ArrayOrObject))
+        }
+    };
+    let brackets = brackets
+        .map(|it| quote_spanned!(span=> const BRACKETS: __rt::Brackets = __rt::Brackets::#it;));
     quote_spanned! {span=>
         enum #marker {}
         impl<#generics> __rt::Record<#marker> for #ty {
@@ -67,6 +78,7 @@ pub fn record_impl<'a>(view: &View<'a>, index: usize, variant: &'a Variant) -> T
             const LAYOUT: &'static __rt::Layout<Self> =
                 &__rt::layout::<Self, #marker, _, _>(#name, &#proofs, [#(#members),*]) #notes;
             #sorted
+            #brackets
 
             #[inline]
             fn build(#locals: __rt::Values<Self, #marker>) -> Self { #whole }
@@ -93,18 +105,30 @@ fn nest(view: &View<'_>, mut parts: Vec<TokenStream>) -> TokenStream {
     tuple(&parts)
 }
 
-fn member(view: &View<'_>, field: &Field) -> TokenStream {
+fn member(view: &View<'_>, variant: &Variant, field: &Field) -> TokenStream {
     let (span, wire) = (view.root.span, &field.wire);
     let key = format!(",{}:", json_string(wire));
+    let name = access(variant, field).to_string().replace("r#", "");
+    let literal = |shape: TokenStream| {
+        let (key_end, written) = (
+            Literal::usize_unsuffixed(key.len()),
+            format!("{key}{}", field.only_value().unwrap_or_default()),
+        );
+        quote_spanned!(span=> __rt::literal_member(#wire, &__rt::Shape::#shape, #written, #key_end))
+    };
     let mut member = match &field.kind {
-        FieldKind::Typed(_) => {
-            let name = plain(&field.name);
-            quote_spanned!(span=> __rt::member(#wire, #name, #key))
+        FieldKind::Typed(_) => quote_spanned!(span=> __rt::member(#wire, #name, #key)),
+        FieldKind::Literal(value) => literal(quote_spanned!(span=> Literal(#value))),
+        FieldKind::Constant(json) => literal(quote_spanned!(span=> Constant(#json))),
+        FieldKind::Absent => quote_spanned!(span=> __rt::absent_member(#wire, #key)),
+        FieldKind::Others => quote_spanned!(span=> __rt::other_members()),
+        FieldKind::Flattened(ty) => {
+            let proof = proof(view, ty);
+            quote_spanned!(span=> __rt::flattened_member(&#proof, #name))
         }
-        FieldKind::Literal(value) => {
-            let (key_end, written) =
-                (Literal::usize_unsuffixed(key.len()), key + &json_string(value));
-            quote_spanned!(span=> __rt::literal_member(#wire, &__rt::Shape::Literal(#value), #written, #key_end))
+        FieldKind::Whole(ty) => {
+            let proof = proof(view, ty);
+            quote_spanned!(span=> __rt::whole_member(&#proof, #name))
         }
     };
     member.extend(
@@ -114,5 +138,6 @@ fn member(view: &View<'_>, field: &Field) -> TokenStream {
         let json = &default.json;
         member.extend(quote_spanned!(span=> .with_default(#json)));
     }
+    member.extend(field.is_filled_in().then(|| quote_spanned!(span=> .filled_in())));
     member
 }

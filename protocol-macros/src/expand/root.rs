@@ -42,7 +42,7 @@ impl Root {
     }
 
     /// The runtime support's path, for where `__rt` is not in scope.
-    pub(super) fn runtime(&self) -> TokenStream {
+    pub fn runtime(&self) -> TokenStream {
         let krate = &self.krate;
         quote_spanned!(self.span=> #krate::__private)
     }
@@ -63,6 +63,13 @@ impl Root {
         }
     }
 
+    /// The marker of a declaration's layer.
+    pub(super) fn layer(&self, head: &Head) -> TokenStream {
+        head.layer
+            .as_ref()
+            .map_or_else(|| quote_spanned!(self.span=> __rt::Main), ToTokens::to_token_stream)
+    }
+
     /// As [`Self::impls`], with the layer as `__LAYER`. The `layer =` claim is checked before `checks`.
     pub(super) fn impls_in_layer(
         &self,
@@ -70,7 +77,7 @@ impl Root {
         impls: &TokenStream,
         checks: &TokenStream,
     ) -> TokenStream {
-        let layer = &head.layer;
+        let layer = self.layer(head);
         let info = quote_spanned!(self.span=> <#layer as __rt::Layer>::INFO);
         self.impls_with_layer(head, &info, impls, checks)
     }
@@ -83,7 +90,7 @@ impl Root {
         checks: &TokenStream,
     ) -> TokenStream {
         let arguments = quote_spanned!(self.span=> __LAYER, ::core::module_path!());
-        let claim = self.check("claim", &head.layer, &arguments);
+        let claim = head.layer.as_ref().map(|layer| self.check("claim", layer, &arguments));
         // The checks are the statements of the block's own constant, which costs no further item.
         self.impls(&quote_spanned! {self.span=>
             const __LAYER: &__rt::LayerInfo = #info;
@@ -120,7 +127,7 @@ impl Root {
     pub(super) fn check_listed(&self, name: &Ident) -> TokenStream {
         let text = plain(name);
         let arguments = quote_spanned! {self.span=>
-            __LAYER, ::core::module_path!(), #text, { use __rt::Unlisted as _; #name::__LISTED }
+            __LAYER, ::core::module_path!(), #text, { use __rt::InNoCatalog as _; #name::__LISTED }
         };
         self.check("listed", name, &arguments)
     }
@@ -178,11 +185,15 @@ pub(super) fn code(text: &str) -> String {
 /// Up to so many keys or values, comparing each in turn is quicker than a binary search.
 const MOST_COMPARED_IN_TURN: usize = 24;
 
-/// The indices of `names` in their order as text, if there are enough of them to search.
-pub(super) fn sorted_indices<S: Ord>(names: &[S]) -> Option<Vec<Literal>> {
+/// If there are enough of `names` to search, a constant with their indices in their order as text.
+pub(super) fn sorted_indices<S: Ord>(
+    root: &Root,
+    names: impl Iterator<Item = (usize, S)>,
+) -> Option<TokenStream> {
+    let mut names = Vec::from_iter(names.map(|(index, name)| (name, index)));
     (names.len() > MOST_COMPARED_IN_TURN).then(|| {
-        let mut indices = Vec::from_iter(0..names.len());
-        indices.sort_by_key(|index| &names[*index]);
-        indices.into_iter().map(Literal::usize_unsuffixed).collect()
+        names.sort();
+        let indices = names.iter().map(|(_, index)| Literal::usize_unsuffixed(*index));
+        quote_spanned!(root.span=> const SORTED: &'static [__rt::u32] = &[#(#indices),*];)
     })
 }

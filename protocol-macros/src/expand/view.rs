@@ -1,10 +1,10 @@
 //! An object, with the pieces that all its impls share.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::quote_spanned;
+use quote::{ToTokens, quote, quote_spanned};
 
 use super::root::Root;
-use crate::model::{Field, Form, Object, Variant};
+use crate::model::{Field, Form, Object, Style, Variant};
 use crate::syntax::Type;
 
 pub struct View<'a> {
@@ -21,6 +21,8 @@ pub struct Slot<'a> {
     pub index: usize,
     pub field: &'a Field,
     pub name: &'a Ident,
+    /// What stands for it in a pattern: its name, or `0` in a variant `Name(Type)`.
+    pub access: TokenStream,
     pub ty: &'a Type,
 }
 
@@ -36,7 +38,13 @@ impl<'a> View<'a> {
 
     pub fn slots(&self, variant: &'a Variant) -> Vec<Slot<'a>> {
         let slot = |(index, field): (usize, &'a Field)| {
-            Some(Slot { index, field, name: &field.name, ty: field.ty()? })
+            Some(Slot {
+                index,
+                field,
+                name: &field.name,
+                access: access(variant, field),
+                ty: field.ty()?,
+            })
         };
         variant.fields.iter().enumerate().filter_map(slot).collect()
     }
@@ -50,4 +58,8 @@ impl<'a> View<'a> {
             quote_spanned!(span=> Self::#name)
         }
     }
+}
+
+pub fn access(variant: &Variant, field: &Field) -> TokenStream {
+    if variant.style == Style::Wrapper { quote!(0) } else { field.name.to_token_stream() }
 }

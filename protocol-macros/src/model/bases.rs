@@ -31,8 +31,23 @@ pub struct Part {
     /// The catalogs after which its handler traits are named.
     pub client_calls: Option<Ident>,
     pub server_calls: Option<Ident>,
+    pub client_notifications: Option<Ident>,
+    pub server_notifications: Option<Ident>,
     /// Its methods, each with its caller, and its errors.
     pub headers: Vec<Header>,
+}
+
+impl Part {
+    /// Its catalog after which the handler traits of such methods are named.
+    pub const fn handled(&self, holds: &Holds) -> Option<&Ident> {
+        match holds {
+            Holds::ClientCalls(_) => self.client_calls.as_ref(),
+            Holds::ServerCalls => self.server_calls.as_ref(),
+            Holds::ClientNotifications => self.client_notifications.as_ref(),
+            Holds::ServerNotifications => self.server_notifications.as_ref(),
+            Holds::Notifications => None,
+        }
+    }
 }
 
 /// The name under which a protocol passes on the hidden module of its base of that index.
@@ -58,6 +73,8 @@ impl Description {
                         .collect(),
                 ),
                 "server" => Holds::ServerCalls,
+                "client_notifications" => Holds::ClientNotifications,
+                "server_notifications" => Holds::ServerNotifications,
                 _ => Holds::Notifications,
             };
             let base = (!route.is_empty()).then(|| quote!(#alias::#route));
@@ -68,14 +85,24 @@ impl Description {
             })
         };
         let part = |tokens| {
-            let [identity, route, extends_nothing, client_calls, server_calls, headers] =
-                groups(tokens).try_into().ok()?;
+            let [
+                identity,
+                route,
+                extends_nothing,
+                client_calls,
+                server_calls,
+                client_notifications,
+                server_notifications,
+                headers,
+            ] = groups(tokens).try_into().ok()?;
             Some(Part {
                 identity: syn::parse2::<syn::LitStr>(identity).ok()?.value(),
                 route: quote!(#alias::#route),
                 extends_nothing: extends_nothing.to_string() == "true",
                 client_calls: syn::parse2(client_calls).ok(),
                 server_calls: syn::parse2(server_calls).ok(),
+                client_notifications: syn::parse2(client_notifications).ok(),
+                server_notifications: syn::parse2(server_notifications).ok(),
                 headers: groups(headers).into_iter().filter_map(Header::read).collect(),
             })
         };
@@ -95,13 +122,15 @@ impl ToTokens for Description {
                     Holds::ClientCalls(_) => quote!(clients),
                     Holds::ServerCalls => quote!(server),
                     Holds::Notifications => quote!(notifications),
+                    Holds::ClientNotifications => quote!(client_notifications),
+                    Holds::ServerNotifications => quote!(server_notifications),
                 };
                 let callers = catalog.callers().into_iter().map(|caller| format_ident!("{caller}"));
                 quote!({ [#name] [#holds] [#(#callers)*] [#route] })
             });
         let parts = self.parts.iter().map(|part| {
-            let Part { identity, route, extends_nothing, client_calls, server_calls, headers } = part;
-            quote!({ [#identity] [#route] [#extends_nothing] [#client_calls] [#server_calls] [#({ #headers })*] })
+            let Part { identity, route, extends_nothing, client_calls, server_calls, client_notifications, server_notifications, headers } = part;
+            quote!({ [#identity] [#route] [#extends_nothing] [#client_calls] [#server_calls] [#client_notifications] [#server_notifications] [#({ #headers })*] })
         });
         let default_caller = &self.default_caller;
         output.extend(quote!([#default_caller] [#(#catalogs)*] [#(#parts)*]));

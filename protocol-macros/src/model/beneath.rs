@@ -11,7 +11,8 @@ use crate::tokens::{flatten, groups, stream};
 pub struct Above {
     pub marker: Type,
     /// The module `layer` that it is named in, and its name there. That module can describe its graph.
-    pub home: Option<(syn::Path, Ident)>,
+    home: Option<(syn::Path, Ident)>,
+    is_in_list: bool,
 }
 
 /// A layer of another graph.
@@ -26,16 +27,31 @@ pub struct LayerBeneath {
 impl Above {
     pub fn list(value: Value, report: &mut Report) -> Vec<Self> {
         if value.group(Delimiter::Bracket).is_none() {
-            return vec![Self { home: home(&value.tokens), marker: value.into_type() }];
+            return vec![Self {
+                home: home(&value.tokens),
+                marker: value.into_type(),
+                is_in_list: false,
+            }];
         }
         let mut listed = Vec::new();
         for piece in value.list(report) {
             match home(&piece.tokens) {
                 None => report.error(stream(&piece.tokens), "in a list, name each through its graph's module `layer`, as in `other::layer::All`"),
-                home => listed.push(Self { marker: Type::parse(&piece.tokens, &value.key), home }),
+                home => listed.push(Self { marker: Type::parse(&piece.tokens, &value.key), home, is_in_list: true }),
             }
         }
         listed
+    }
+
+    /// Its home, if that is asked to describe it. Only a list needs that, since one blanket impl
+    /// can say what a single marker may use, and two would overlap.
+    pub fn described(&self) -> Option<&(syn::Path, Ident)> {
+        self.home.as_ref().filter(|_| self.is_in_list)
+    }
+
+    /// Whether its path starts with the name of that crate.
+    pub fn is_of_crate(&self, name: &str) -> bool {
+        self.home.as_ref().is_some_and(|(module, _)| module.segments[0].ident == name)
     }
 
     /// The name under which a graph passes on the module `layer` of its `above` of that index.
@@ -62,14 +78,14 @@ impl LayerBeneath {
         Self { identity: format!("{graph}::{layer}"), route: layer.to_token_stream() }
     }
 
-    /// Every layer that `above` reaches, once. `descriptions` has one for each that has a home.
+    /// Every layer that `above` reaches, once. `descriptions` has one for each that is described.
     pub fn gather(
         above: &[Above],
         descriptions: Vec<TokenStream>,
         report: &mut Report,
     ) -> Vec<Self> {
         let named =
-            above.iter().enumerate().filter_map(|(index, it)| Some((index, &it.home.as_ref()?.1)));
+            above.iter().enumerate().filter_map(|(index, it)| Some((index, &it.described()?.1)));
         let mut layers: Vec<Self> = Vec::new();
         for ((index, name), description) in named.zip(descriptions) {
             let markers = Vec::from_iter(groups(description).into_iter().filter_map(|marker| {

@@ -139,6 +139,11 @@ impl Taken {
 fn clash(name: &str, earlier: &Header, later: &Header) -> String {
     let (a, b) = (earlier.describe(), later.describe());
     match &later.kind {
+        Kind::Method { .. } if a == b && earlier.is_notification() != later.is_notification() => {
+            format!(
+                "the call and the notification {a} both need the Rust name `{name}`; add `name = OtherName` to this line"
+            )
+        }
         Kind::Method { .. } if a == b => {
             format!("method {a} is already declared in this block; remove or rename one")
         }

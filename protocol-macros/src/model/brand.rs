@@ -2,18 +2,20 @@
 
 use moltzap_protocol_pattern::Pattern;
 use proc_macro2::TokenStream;
-use syn::{Lit, LitStr};
+use syn::LitStr;
 
 use super::Head;
 use crate::report::Report;
-use crate::syntax::{Keys, Type, Value};
+use crate::syntax::{Keys, Type, Value, json_of};
+
+pub const BOUNDS: [&str; 5] = ["min", "max", "exclusive_min", "exclusive_max", "multiple_of"];
 
 pub struct Brand {
     pub head: Head,
     pub base: Type,
     pub pattern: Option<LitStr>,
-    pub min: Option<f64>,
-    pub max: Option<f64>,
+    /// The JSON text of each of [`BOUNDS`] that is given.
+    pub bounds: [Option<String>; BOUNDS.len()],
     pub secret: bool,
 }
 
@@ -36,35 +38,57 @@ impl Brand {
         {
             report.error(literal, fault);
         }
-        let (min, max) = (bound(&mut keys, "min", report), bound(&mut keys, "max", report));
-        if let (Some((min, _)), Some((max, written))) = (&min, &max)
-            && min > max
+        let bounds = BOUNDS.map(|name| bound(&mut keys, name, report));
+        let [min, max, above, below, step] = &bounds;
+        for (low, high) in [min, above]
+            .into_iter()
+            .flatten()
+            .flat_map(|low| [max, below].into_iter().flatten().map(move |high| (low, high)))
         {
-            report.error(
-                written,
-                format!("no value fits the bounds {min} to {max}; `max` must be at least `min`"),
-            );
+            let is_exclusive = low.written.key != "min" || high.written.key != "max";
+            if low.value > high.value || is_exclusive && low.json == high.json {
+                let (key, other) = (&high.written.key, &low.written.key);
+                let relation = if is_exclusive { "above" } else { "at least" };
+                report.error(
+                    &high.written,
+                    format!(
+                        "no value fits the bounds {} to {}; `{key}` must be {relation} `{other}`",
+                        low.json, high.json
+                    ),
+                );
+                break;
+            }
+        }
+        if let Some(step) = step.as_ref().filter(|step| step.value <= 0.0) {
+            step.written.refuse("a number above 0", report);
         }
         let secret = keys.flag("secret", report);
-        Some(Self { head, base, pattern, min: min.map(|it| it.0), max: max.map(|it| it.0), secret })
+        Some(Self { head, base, pattern, bounds: bounds.map(|it| Some(it?.json)), secret })
+    }
+
+    pub fn has_bounds(&self) -> bool {
+        self.bounds.iter().any(Option::is_some)
     }
 
     /// Whether some values of the base are not values of the brand.
     pub fn is_refined(&self) -> bool {
-        self.pattern.is_some() || self.min.is_some() || self.max.is_some()
+        self.pattern.is_some() || self.has_bounds()
     }
 }
 
-fn bound(keys: &mut Keys, name: &str, report: &mut Report) -> Option<(f64, Value)> {
-    let value = keys.take(name)?;
-    let number = match value.literal() {
-        Some(Lit::Int(number)) => number.base10_parse::<f64>().ok(),
-        Some(Lit::Float(number)) => number.base10_parse().ok(),
-        _ => None,
-    };
-    let Some(finite) = number.filter(|number| number.is_finite()) else {
-        value.refuse("a finite number literal, such as `0.5`", report);
+struct Bound {
+    written: Value,
+    json: String,
+    value: f64,
+}
+
+fn bound(keys: &mut Keys, name: &str, report: &mut Report) -> Option<Bound> {
+    let written = keys.take(name)?;
+    let Some((value, json)) =
+        json_of(&written.tokens).and_then(|json| Some((json.parse().ok()?, json)))
+    else {
+        written.refuse("a finite number literal, such as `0.5`", report);
         return None;
     };
-    Some((finite, value))
+    Some(Bound { written, json, value })
 }

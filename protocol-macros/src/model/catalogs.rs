@@ -3,12 +3,11 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 
+use super::callers::SERVER;
 use crate::names::wire_name;
 use crate::report::{Report, nearest};
 use crate::syntax::{Attributes, Piece, Takes, Value, split};
 use crate::tokens::{is_punct, stream};
-
-pub const SERVER: &str = "server";
 
 #[derive(Clone)]
 pub struct Catalog {
@@ -24,7 +23,16 @@ pub struct Catalog {
 pub enum Holds {
     ClientCalls(Vec<String>),
     ServerCalls,
+    /// Those of both sides in one enum, which has no handler traits.
     Notifications,
+    ClientNotifications,
+    ServerNotifications,
+}
+
+impl Holds {
+    pub const fn are_notifications(&self) -> bool {
+        matches!(self, Self::Notifications | Self::ClientNotifications | Self::ServerNotifications)
+    }
 }
 
 /// What a catalog is in Rust.
@@ -47,7 +55,9 @@ impl Catalog {
         match &self.holds {
             Holds::ClientCalls(callers) => callers.iter().map(String::as_str).collect(),
             Holds::ServerCalls => vec![SERVER],
-            Holds::Notifications => Vec::new(),
+            Holds::Notifications | Holds::ClientNotifications | Holds::ServerNotifications => {
+                Vec::new()
+            }
         }
     }
 
@@ -56,7 +66,7 @@ impl Catalog {
     }
 
     pub fn bundle_name(&self) -> String {
-        if self.holds == Holds::Notifications {
+        if self.holds.are_notifications() {
             "notifications".to_owned()
         } else {
             wire_name(&self.name)
@@ -98,21 +108,27 @@ pub fn parse(value: &Value, report: &mut Report) -> Vec<Catalog> {
         let Some(catalog) = catalog(piece, report) else { continue };
         let name = &catalog.name;
         let is_role = !catalog.is_of_clients();
+        let overlaps = |other: &Holds| {
+            let both = [other, &catalog.holds];
+            *other == catalog.holds
+                || both.contains(&&Holds::Notifications)
+                    && both.iter().all(|it| it.are_notifications())
+        };
         if name == "Protocol" || name == "AnyError" || name == "handlers" {
             report.error(
                 name,
                 format!("`protocol!` generates a `{name}` of its own; choose another name"),
             );
-        } else if let Some(other) = catalogs.iter().find(|it| is_role && it.holds == catalog.holds)
-        {
+        } else if let Some(other) = catalogs.iter().find(|it| is_role && overlaps(&it.holds)) {
             report.error(
                 name,
                 format!("`{}` already holds these; a protocol has one such catalog", other.name),
             );
-        } else if catalogs
-            .iter()
-            .any(|other| other.name == *name || other.bundle_name() == catalog.bundle_name())
-        {
+        } else if catalogs.iter().any(|other| {
+            other.name == *name
+                || other.bundle_name() == catalog.bundle_name()
+                    && !(other.holds.are_notifications() && catalog.holds.are_notifications())
+        }) {
             report.error(
                 name,
                 format!("there already is a catalog named `{name}`; remove or rename one"),
@@ -125,7 +141,7 @@ pub fn parse(value: &Value, report: &mut Report) -> Vec<Catalog> {
 }
 
 fn catalog(piece: Piece, report: &mut Report) -> Option<Catalog> {
-    let expected = "a catalog is `Name = [callers]` or `Name = notifications`";
+    let expected = "a catalog is `Name = [callers]`, `Name = notifications[client]`, `Name = notifications[server]` or `Name = notifications`";
     let (Ok(name), [equals, rest @ ..]) =
         (syn::parse2::<Ident>(piece.tokens[0].to_token_stream()), &piece.tokens[1..])
     else {
@@ -136,13 +152,25 @@ fn catalog(piece: Piece, report: &mut Report) -> Option<Catalog> {
         report.error(equals, expected);
     }
     let attributes = piece.attributes.restrict(Takes::DocsOnly, report);
-    if let [TokenTree::Ident(word)] = rest
+    if let [TokenTree::Ident(word), side @ ..] = rest
         && nearest(&word.to_string(), ["notifications"]).is_some()
     {
         if word != "notifications" {
             report.error(word, format!("{expected}; did you mean `notifications`?"));
         }
-        return Some(Catalog::new(attributes, name, Holds::Notifications));
+        let holds = match stream(side).to_string().replace(' ', "").as_str() {
+            "" => Holds::Notifications,
+            "[client]" => Holds::ClientNotifications,
+            "[server]" => Holds::ServerNotifications,
+            _ => {
+                report.error(
+                    stream(side),
+                    "the side that sends these notifications is `[client]` or `[server]`",
+                );
+                Holds::ClientNotifications
+            }
+        };
+        return Some(Catalog::new(attributes, name, holds));
     }
     let value =
         Value { key: name.clone(), attributes: Attributes::default(), tokens: rest.to_vec() };

@@ -16,6 +16,8 @@ pub struct ErrorDecl {
     pub written_code: TokenStream,
     pub message: String,
     pub data: Option<Payload>,
+    pub requires_data: bool,
+    pub shares_code: bool,
 }
 
 pub struct ErrorSet {
@@ -43,7 +45,14 @@ impl ErrorDecl {
         if let Some(empty) = message.as_ref().filter(|message| message.value().is_empty()) {
             report.error(empty, "an error always carries a message; write a default one");
         }
-        let data = keys.take("data").map(|data| Payload::parse(Some(data), &head, "Data", report));
+        let (optional, required) = (keys.take("data"), keys.take("required_data"));
+        if let (Some(optional), Some(_)) = (&optional, &required) {
+            report
+                .error(&optional.key, "an error has either `data` or `required_data`; remove one");
+        }
+        let requires_data = required.is_some();
+        let data =
+            required.or(optional).map(|data| Payload::parse(Some(data), &head, "Data", report));
         // Derives are meant for the data; the error itself is a wrapper around untyped JSON.
         if data.is_none() {
             head.attributes = head.attributes.restrict_error_derives(report);
@@ -55,6 +64,8 @@ impl ErrorDecl {
             written_code,
             message: message.as_ref().map(LitStr::value).unwrap_or_default(),
             data,
+            requires_data,
+            shares_code: keys.flag("shared_code", report),
         })
     }
 }

@@ -6,9 +6,9 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::LitStr;
 
-use crate::names::{member_name, plain};
+use crate::names::{Naming, json_string, plain};
 use crate::report::Report;
-use crate::syntax::{Attributes, Piece, Takes, Type, split};
+use crate::syntax::{Attributes, Piece, Takes, Type, json_of, split, starts_with_dots};
 use crate::tokens::{is_punct, stream};
 
 #[derive(Clone)]
@@ -22,21 +22,71 @@ pub struct Field {
 #[derive(Clone)]
 pub enum FieldKind {
     Typed(Type),
-    /// A member that always has this value, and so no field in Rust.
+    /// A member that always has this string as its value, and so no field in Rust.
     Literal(String),
+    /// The same for another scalar, which has this JSON text.
+    Constant(String),
+    /// `name: !`.
+    Absent,
+    /// `..`.
+    Others,
+    /// `..name: Type`.
+    Flattened(Type),
+    /// The value of a variant `Name(Type)` that has no tag.
+    Whole(Type),
 }
 
 impl Field {
+    /// A field that the macro adds, or that has no name where it is written.
+    pub fn implied(name: Ident, wire: &str, kind: FieldKind) -> Self {
+        Self { attributes: Attributes::default(), name, wire: wire.to_owned(), kind }
+    }
+
     pub fn ty(&self) -> Option<&Type> {
         match &self.kind {
-            FieldKind::Typed(ty) => Some(ty),
-            FieldKind::Literal(_) => None,
+            FieldKind::Typed(ty) | FieldKind::Flattened(ty) | FieldKind::Whole(ty) => Some(ty),
+            FieldKind::Literal(_)
+            | FieldKind::Constant(_)
+            | FieldKind::Absent
+            | FieldKind::Others => None,
         }
+    }
+
+    /// Whether it stands for one key of its object.
+    pub const fn has_key(&self) -> bool {
+        !matches!(self.kind, FieldKind::Others | FieldKind::Flattened(_) | FieldKind::Whole(_))
     }
 
     /// The `T` of a field that is spelt `Option<T>`.
     pub fn optional(&self) -> Option<Type> {
-        self.ty()?.inside("Option")
+        if let FieldKind::Typed(ty) = &self.kind { ty.inside("Option") } else { None }
+    }
+
+    /// Whether the decoder fills in its default.
+    pub fn is_filled_in(&self) -> bool {
+        self.attributes.default.is_some() && self.optional().is_none()
+    }
+
+    /// Whether every value has its key.
+    pub fn is_required(&self) -> bool {
+        self.has_key()
+            && !matches!(self.kind, FieldKind::Absent)
+            && self.optional().is_none()
+            && !self.is_filled_in()
+    }
+
+    /// Whether it is a flattened map, as far as its type's name tells.
+    pub fn keeps_others(&self) -> bool {
+        matches!(&self.kind, FieldKind::Flattened(ty) if ["JsonObject", "BTreeMap", "HashMap"].iter().any(|map| ty.is(map)))
+    }
+
+    /// The JSON text of a member that has only one value.
+    pub fn only_value(&self) -> Option<String> {
+        match &self.kind {
+            FieldKind::Literal(text) => Some(json_string(text)),
+            FieldKind::Constant(json) => Some(json.clone()),
+            _ => None,
+        }
     }
 
     /// The token that decides the field's wire name.
@@ -48,11 +98,17 @@ impl Field {
     }
 }
 
-pub fn parse(input: TokenStream, report: &mut Report) -> Vec<Field> {
+pub fn parse(input: TokenStream, naming: Naming, report: &mut Report) -> Vec<Field> {
     let mut fields: Vec<Field> = Vec::new();
     let (mut names, mut name_by_wire) = (HashSet::new(), HashMap::new());
     for piece in split(input, Some(':'), report) {
-        let Some(mut field) = field(piece, report) else { continue };
+        let Some(mut field) = field(piece, naming, report) else { continue };
+        let takes_others =
+            |field: &Field| matches!(field.kind, FieldKind::Others) || field.keeps_others();
+        if takes_others(&field) && fields.iter().any(takes_others) {
+            report.error(&field.name, "this object already says what becomes of other members; keep either `..` or one map");
+            continue;
+        }
         if !names.insert(plain(&field.name)) {
             report.error(
                 &field.name,
@@ -60,7 +116,7 @@ pub fn parse(input: TokenStream, report: &mut Report) -> Vec<Field> {
             );
             continue;
         }
-        if let Some(other) = name_by_wire.get(&field.wire) {
+        if let Some(other) = name_by_wire.get(&field.wire).filter(|_| field.has_key()) {
             let message = format!(
                 "`{other}` and `{}` both have the wire name {:?}; give one `#[wire(rename = \"..\")]` with another",
                 field.name, field.wire
@@ -68,14 +124,26 @@ pub fn parse(input: TokenStream, report: &mut Report) -> Vec<Field> {
             report.error(field.wire_source(), message);
             field.wire = format!("{} (2)", field.name);
         }
-        name_by_wire.insert(field.wire.clone(), field.name.clone());
+        name_by_wire.extend(field.has_key().then(|| (field.wire.clone(), field.name.clone())));
         fields.push(field);
     }
     fields
 }
 
-fn field(piece: Piece, report: &mut Report) -> Option<Field> {
+fn field(piece: Piece, naming: Naming, report: &mut Report) -> Option<Field> {
+    let is_flattened = starts_with_dots(&piece.tokens);
     let tokens = match &piece.tokens[..] {
+        [dot, _] if is_flattened => {
+            return Some(Field::implied(Ident::new("__others", dot.span()), "", FieldKind::Others));
+        }
+        [_, _, TokenTree::Ident(ty), rest @ ..]
+            if is_flattened
+                && !matches!(rest, [colon, next, ..] if is_punct(colon, ':') && !is_punct(next, ':')) =>
+        {
+            report.error(ty, "a flattened field needs a name in Rust; write `..name: Type`");
+            return None;
+        }
+        [_, _, rest @ ..] if is_flattened => rest,
         [TokenTree::Ident(public), rest @ ..]
             if public == "pub" && matches!(rest.first(), Some(TokenTree::Ident(_))) =>
         {
@@ -97,7 +165,7 @@ fn field(piece: Piece, report: &mut Report) -> Option<Field> {
             let ty = Type::broken(crate::report::compile_error(mark, message));
             return Some(Field {
                 attributes: piece.attributes,
-                wire: member_name(&name),
+                wire: naming.of_field(&name),
                 name,
                 kind: FieldKind::Typed(ty),
             });
@@ -107,21 +175,22 @@ fn field(piece: Piece, report: &mut Report) -> Option<Field> {
             if matches!(other, TokenTree::Punct(_)) { after } else { rest }
         }
     };
-    let literal =
-        matches!(ty, [TokenTree::Literal(_)]).then(|| syn::parse2::<LitStr>(stream(ty)).ok());
-    let kind = match literal.flatten() {
-        Some(literal) => FieldKind::Literal(literal.value()),
-        None => FieldKind::Typed(Type::parse(ty, &name)),
+    let kind = match (ty, json_of(ty)) {
+        _ if is_flattened => FieldKind::Flattened(Type::parse(ty, &name)),
+        ([never], _) if is_punct(never, '!') => FieldKind::Absent,
+        (_, Some(json)) => syn::parse2::<LitStr>(stream(ty))
+            .map_or(FieldKind::Constant(json), |it| FieldKind::Literal(it.value())),
+        (_, None) => FieldKind::Typed(Type::parse(ty, &name)),
     };
-    let attributes = piece.attributes.restrict(Takes::RenameAndDefault, report);
-    let wire = attributes.rename.as_ref().map_or_else(|| member_name(&name), LitStr::value);
-    let field = Field { attributes, name, wire, kind };
-    if let (Some(default), None) = (&field.attributes.default, field.optional()) {
-        report.error(
-            &default.literal,
-            "a default says what an absent field means; make the field an `Option`",
-        );
+    let mut attributes = piece
+        .attributes
+        .restrict(if is_flattened { Takes::DocsOnly } else { Takes::RenameAndDefault }, report);
+    if let Some(default) = attributes.default.take_if(|_| !matches!(kind, FieldKind::Typed(_))) {
+        report
+            .error(default.tokens, "only a field that has a type can have a default; remove this");
     }
+    let wire = attributes.rename.as_ref().map_or_else(|| naming.of_field(&name), LitStr::value);
+    let field = Field { attributes, name, wire, kind };
     Some(field)
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::{LitInt, LitStr};
 
-use super::{error, method, object};
+use super::{callers, error, method, object};
 use crate::names::{plain, suffixed};
 use crate::report::Report;
 use crate::tokens::{flatten, stream};
@@ -13,7 +13,7 @@ use crate::tokens::{flatten, stream};
 pub struct Header {
     pub name: Ident,
     pub kind: Kind,
-    /// A call's doc comment, for its handler.
+    /// A method's doc comment, for its handler.
     pub docs: Vec<TokenStream>,
 }
 
@@ -22,13 +22,15 @@ pub enum Kind {
     Method {
         is_call: bool,
         method: LitStr,
-        layer: Ident,
-        caller: Option<Ident>,
+        layer: Option<Ident>,
+        /// None, one, or a client and then the server.
+        callers: Vec<Ident>,
     },
     /// The code is missing where the line has reported it.
     Error {
         code: Option<LitInt>,
         has_data: bool,
+        shares_code: bool,
     },
     Type,
     /// A generic type or an error set, which takes up its name and nothing more.
@@ -43,12 +45,12 @@ impl Header {
         if let "rpc" | "notification" = kind {
             let (method, name) = method::names(&mut keys, report)?;
             let layer = keys.take("layer").and_then(|layer| layer.into_type().head().cloned());
-            let layer = layer.unwrap_or_else(|| Ident::new("unknown", name.span()));
-            let caller = keys.take("caller").and_then(|caller| caller.name(report));
+            let callers =
+                keys.take("caller").map(|it| callers::parse(&it, report)).unwrap_or_default();
             return Some(Self {
                 name,
-                kind: Kind::Method { is_call: kind == "rpc", method, layer, caller },
-                docs: if kind == "rpc" { keys.attributes.docs } else { Vec::new() },
+                kind: Kind::Method { is_call: kind == "rpc", method, layer, callers },
+                docs: keys.attributes.docs,
             });
         }
         let name = keys.take("name")?;
@@ -64,7 +66,8 @@ impl Header {
             "error" => Kind::Error {
                 code: error::code(&mut keys, report)
                     .and_then(|(_, it)| syn::parse2(it.into_token_stream()).ok()),
-                has_data: keys.take("data").is_some(),
+                has_data: keys.take("data").or(keys.take("required_data")).is_some(),
+                shares_code: keys.flag("shared_code", report),
             },
             "error_set" => Kind::Unlisted,
             _ => Kind::Type,
@@ -88,6 +91,10 @@ impl Header {
         [self.name.clone()].into_iter().chain(derived).map(|name| plain(&name)).collect()
     }
 
+    pub const fn is_notification(&self) -> bool {
+        matches!(self.kind, Kind::Method { is_call: false, .. })
+    }
+
     /// The line, for a message.
     pub fn describe(&self) -> String {
         match &self.kind {
@@ -103,17 +110,22 @@ impl Header {
             return None;
         };
         let kind = match (kind.to_string().as_str(), rest) {
-            (kind @ ("rpc" | "notification"), [method, TokenTree::Ident(layer), caller @ ..]) => {
+            (kind @ ("rpc" | "notification"), [method, TokenTree::Group(layer), callers @ ..]) => {
                 Kind::Method {
                     is_call: kind == "rpc",
                     method: syn::parse2(method.to_token_stream()).ok()?,
-                    layer: layer.clone(),
-                    caller: syn::parse2(stream(caller)).ok(),
+                    layer: syn::parse2(layer.stream()).ok(),
+                    callers: callers
+                        .iter()
+                        .filter_map(|it| syn::parse2(it.to_token_stream()).ok())
+                        .collect(),
                 }
             }
-            (kind @ ("error" | "error_with_data"), code) => {
-                Kind::Error { code: syn::parse2(stream(code)).ok(), has_data: kind != "error" }
-            }
+            ("error", [has_data, shares_code, code @ ..]) => Kind::Error {
+                code: syn::parse2(stream(code)).ok(),
+                has_data: has_data.to_string() == "true",
+                shares_code: shares_code.to_string() == "true",
+            },
             ("declared", _) => Kind::Type,
             _ => Kind::Unlisted,
         };
@@ -125,14 +137,13 @@ impl ToTokens for Header {
     fn to_tokens(&self, output: &mut TokenStream) {
         let name = &self.name;
         output.extend(match &self.kind {
-            Kind::Method { is_call: true, method, layer, caller } => {
-                quote!(rpc #name #method #layer #caller)
+            Kind::Method { is_call, method, layer, callers } => {
+                let kind = if *is_call { quote!(rpc) } else { quote!(notification) };
+                quote!(#kind #name #method [#layer] #(#callers)*)
             }
-            Kind::Method { method, layer, caller, .. } => {
-                quote!(notification #name #method #layer #caller)
+            Kind::Error { code, has_data, shares_code } => {
+                quote!(error #name #has_data #shares_code #code)
             }
-            Kind::Error { code, has_data: true } => quote!(error_with_data #name #code),
-            Kind::Error { code, .. } => quote!(error #name #code),
             Kind::Type => quote!(declared #name),
             Kind::Unlisted => quote!(unlisted #name),
         });

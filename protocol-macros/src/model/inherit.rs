@@ -38,6 +38,16 @@ pub fn joined(
             ),
         }
     }
+    // One enum of both sides' notifications takes in those of a base that has an enum for each.
+    if catalogs.iter().any(|it| it.holds == Holds::Notifications) {
+        let is_of_one_side =
+            |it: &mut Catalog| it.holds.are_notifications() && it.holds != Holds::Notifications;
+        for Catalog { name, form, .. } in catalogs.extract_if(.., is_of_one_side) {
+            if matches!(form, Form::Enum(_)) {
+                report.error(&name, format!("an extended protocol has one enum for the notifications of both sides, and so must this one; write `{name} = notifications`"));
+            }
+        }
+    }
     // A server must answer every client, also those that the bases do not know of.
     if !bases.is_empty() && served(&catalogs).is_none() {
         let everyone = Vec::from_iter(clients(&catalogs).into_iter().map(str::to_owned));

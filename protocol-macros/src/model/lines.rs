@@ -6,10 +6,14 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::LitStr;
 
-use super::catalogs::{Catalog, Holds, SERVER};
+use super::callers::SERVER;
+use super::catalogs::{Catalog, Holds};
 use super::header::{Header, Kind};
 use crate::names::{error_variant, function_name};
 use crate::report::{Report, list, nearest, suggest};
+
+/// The layer of a line that names none.
+const MAIN_LAYER: &str = "main";
 
 /// An item of one of the modules, or of an extended protocol.
 #[derive(Clone)]
@@ -24,7 +28,8 @@ pub struct ListedMethod {
     pub item: Listed,
     pub method: LitStr,
     pub layer: Ident,
-    pub caller: String,
+    /// One, or a client and then the server.
+    pub callers: Vec<String>,
     pub is_call: bool,
 }
 
@@ -51,8 +56,22 @@ impl ListedMethod {
     pub fn is_in(&self, catalog: &Catalog) -> bool {
         match &catalog.holds {
             Holds::Notifications => !self.is_call,
-            _ => self.is_call && catalog.callers().contains(&self.caller.as_str()),
+            Holds::ClientNotifications => {
+                !self.is_call && self.callers.iter().any(|it| it != SERVER)
+            }
+            Holds::ServerNotifications => !self.is_call && self.is_sent_by_the_server(),
+            Holds::ClientCalls(_) | Holds::ServerCalls => {
+                self.is_call && self.has_a_caller_of(catalog)
+            }
         }
+    }
+
+    pub fn is_sent_by_the_server(&self) -> bool {
+        self.callers.iter().any(|caller| caller == SERVER)
+    }
+
+    pub fn has_a_caller_of(&self, catalog: &Catalog) -> bool {
+        self.callers.iter().any(|caller| catalog.callers().contains(&caller.as_str()))
     }
 }
 
@@ -75,19 +94,23 @@ impl Lines {
         let clash: Option<(TokenStream, String)> = match &item.header.kind {
             Kind::Type => return self.types.push(item),
             Kind::Unlisted => return,
-            Kind::Error { code, .. } => {
+            Kind::Error { code, shares_code, .. } => {
                 let variant = error_variant(name);
-                if let Some((other, place)) =
-                    code.as_ref().and_then(|it| claim(format!("code {}", it.base10_digits())))
+                if let Some((other, place)) = code
+                    .as_ref()
+                    .filter(|_| !shares_code)
+                    .and_then(|it| claim(format!("code {}", it.base10_digits())))
                 {
                     Some((
                         quote!(#code),
                         format!(
-                            "error code {} is already declared in {place}, as {other}; choose another code",
+                            "error code {} is already declared in {place}, as {other}; choose another code, or add the flag `shared_code`",
                             quote!(#code)
                         ),
                     ))
-                } else if let Some((other, place)) = claim(format!("error {variant}")) {
+                } else if let Some((other, place)) = claim(format!("error {name}")).or_else(|| {
+                    needs_rust_name.then(|| claim(format!("error variant {variant}")))?
+                }) {
                     Some((
                         quote!(#name),
                         format!(
@@ -105,8 +128,8 @@ impl Lines {
                     None
                 }
             }
-            Kind::Method { method, .. } => {
-                if let Some((_, place)) = claim(format!("method {line}")) {
+            Kind::Method { method, is_call, .. } => {
+                if let Some((_, place)) = claim(format!("method {is_call} {line}")) {
                     Some((
                         quote!(#method),
                         format!(
@@ -142,13 +165,31 @@ impl Lines {
         }
     }
 
+    /// A method with no layer would escape the checks that the others have.
+    pub fn check_that_all_or_none_have_layers(&self, report: &mut Report) {
+        let has_layer =
+            |it: &&ListedMethod| matches!(it.item.header.kind, Kind::Method { layer: Some(_), .. });
+        let own = self.methods.iter().filter(|it| it.item.part.is_none());
+        let (layered, others): (Vec<_>, Vec<_>) = own.partition(has_layer);
+        let Some(ListedMethod { layer, .. }) = layered.first() else { return };
+        for ListedMethod { method, .. } in others {
+            report.error(method, format!("the protocol's other methods have layers, so this one needs one too; add `layer = {layer}`, or another"));
+        }
+    }
+
     fn admit(&mut self, item: Listed, rules: &Rules<'_>, report: &mut Report) {
         match item.header.kind.clone() {
             Kind::Error { code: Some(_), .. } => self.errors.push(item),
-            Kind::Method { is_call, method, layer, caller } => {
-                if let Some(caller) = rules.caller(is_call, &method, caller.as_ref(), report) {
-                    self.methods.push(ListedMethod { item, method, layer, caller, is_call });
+            Kind::Method { is_call, method, layer, callers } => {
+                let Some(callers) = rules.callers(is_call, &method, &callers, report) else {
+                    return;
+                };
+                let layer = layer.unwrap_or_else(|| Ident::new(MAIN_LAYER, method.span()));
+                let listed = ListedMethod { item, method, layer, callers, is_call };
+                if !is_call {
+                    rules.check_catalogs_of_notification(&listed, report);
                 }
+                self.methods.push(listed);
             }
             Kind::Error { .. } | Kind::Type | Kind::Unlisted => {}
         }
@@ -156,28 +197,41 @@ impl Lines {
 }
 
 impl Rules<'_> {
-    fn caller(
+    fn callers(
         &self,
         is_call: bool,
         method: &LitStr,
-        written: Option<&Ident>,
+        written: &[Ident],
         report: &mut Report,
-    ) -> Option<String> {
+    ) -> Option<Vec<String>> {
         // With no catalogs every line would be at fault, for what is one mistake.
         if self.catalogs.is_empty() {
             return None;
         }
-        if !is_call && self.catalogs.iter().all(|it| it.holds != Holds::Notifications) {
-            report.error(method, "no catalog holds notifications; add `Notification = notifications` to `catalogs` in `protocol!`");
-            return None;
-        }
-        match written {
-            Some(caller) if is_call || caller != SERVER => Some(known_caller(self.catalogs, caller, report)),
-            _ if !is_call => Some(SERVER.to_owned()),
-            _ => self.default_caller.clone().or_else(|| {
+        let mut known = |caller: &Ident| match is_call || caller != SERVER {
+            true => known_caller(self.catalogs, caller, report),
+            false => SERVER.to_owned(),
+        };
+        match (written, &self.default_caller) {
+            ([_, ..], _) => Some(written.iter().map(&mut known).collect()),
+            _ if !is_call => Some(vec![SERVER.to_owned()]),
+            (_, Some(caller)) => Some(vec![caller.clone()]),
+            (_, None) => {
                 report.error(method, "this method has no caller; add `caller = ..` here, or `default_caller = ..` to `protocol!`");
                 None
-            }),
+            }
+        }
+    }
+
+    fn check_catalogs_of_notification(&self, listed: &ListedMethod, report: &mut Report) {
+        let has = |holds: Holds| self.catalogs.iter().any(|it| it.holds == holds);
+        let lacking = listed.callers.iter().find_map(|caller| match caller == SERVER {
+            _ if has(Holds::Notifications) => None,
+            true => (!has(Holds::ServerNotifications)).then_some(("Server", "server")),
+            false => (!has(Holds::ClientNotifications)).then_some(("Client", "client")),
+        });
+        if let Some((name, side)) = lacking {
+            report.error(&listed.method, format!("no catalog holds the {side}'s notifications; add `{name}Notification = notifications[{side}]` to `catalogs` in `protocol!`"));
         }
     }
 }
@@ -191,7 +245,7 @@ pub fn known_caller(catalogs: &[Catalog], caller: &Ident, report: &mut Report) -
     if known.contains(&word.as_str()) || catalogs.is_empty() {
         return word;
     }
-    let guess = nearest(&word, known.iter().copied());
+    let guess = nearest(&word, known.iter().copied().chain((word != SERVER).then_some(SERVER)));
     let advice = match guess {
         Some(_) => suggest(guess, "callers", &known),
         None => format!(

@@ -3,7 +3,7 @@
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use syn::LitStr;
 
-use super::{Head, ListedError, Payload, error};
+use super::{Head, ListedError, Payload, callers, error};
 use crate::names::type_name;
 use crate::report::Report;
 use crate::syntax::Keys;
@@ -29,9 +29,11 @@ impl Method {
         let mut keys = super::head::keys(kind, input, report)?;
         let (method, name) = names(&mut keys, report)?;
         let head = Head::new(&mut keys, name, report);
-        // Only `protocol!` knows the callers. Here it is just checked to be a name.
-        keys.take("caller").and_then(|caller| caller.name(report));
-        let params = Payload::parse(keys.require("params = {}", report), &head, "Params", report);
+        // Only `protocol!` knows the callers. Here it is just checked to be well formed.
+        if let Some(caller) = keys.take("caller") {
+            callers::parse(&caller, report);
+        }
+        let params = Payload::params(&mut keys, &head, report);
         let call = (kind == "rpc").then(|| Call {
             result: Payload::parse(keys.require("result = {}", report), &head, "Result", report),
             errors: keys.take("errors").map(|list| error::list(&list, report)).unwrap_or_default(),
@@ -72,13 +74,8 @@ pub fn names(keys: &mut Keys, report: &mut Report) -> Option<(LitStr, Ident)> {
 }
 
 fn name_fault(method: &str) -> Option<String> {
-    let is_allowed = |c: &char| c.is_ascii_alphanumeric() || "/._-:$".contains(*c);
-    if let Some(c) = method.chars().find(|c| !is_allowed(c)) {
-        Some(format!(
-            "a method's name cannot hold {c:?}; use ASCII letters, digits and `/ . _ - : $`, as in \"task/create\""
-        ))
-    } else if method.split(['/', '.']).any(str::is_empty) {
-        Some("a method's name cannot be empty or have an empty segment; write one like \"task/create\"".to_owned())
+    if method.is_empty() {
+        Some("a method's name cannot be empty; write one like \"task/create\"".to_owned())
     } else if method.starts_with("rpc.") {
         Some(
             "JSON-RPC reserves the names that start with \"rpc.\"; choose another prefix"

@@ -7,7 +7,7 @@ use super::bases::{Description, Part};
 use super::catalogs::{self, Catalog, Form, Holds};
 use super::header::{Header, Kind};
 use super::lines::{Lines, Listed, Rules, known_caller, shown};
-use super::{inherit, listed_modules};
+use super::{callers, implied, inherit, listed_modules};
 use crate::names::{identity, plain};
 use crate::report::Report;
 use crate::syntax::{Attributes, Keys, Takes, Value, split};
@@ -22,6 +22,8 @@ pub struct Protocol {
     pub name: Option<TokenStream>,
     pub version: Option<TokenStream>,
     pub numeric_ids: Option<bool>,
+    /// Variants of the runtime's `Departure`, which the compiler checks.
+    pub departures: Option<Vec<Ident>>,
     pub default_caller: Option<Ident>,
     pub extends: Extends,
     /// Every protocol that it extends, directly or not, once.
@@ -50,7 +52,10 @@ impl Protocol {
         let listed = keys.take("modules").map(|value| {
             listed_modules::existing(modules(&value, report), value.key.span(), report)
         });
-        (listed.unwrap_or_default(), Extends::parse(&mut keys, quiet))
+        let extends = Extends::parse(&mut keys, quiet);
+        // An extension may consist of nothing but its bases.
+        let own_module = extends.modules.is_empty().then(|| syn::parse_quote!(self));
+        (listed.unwrap_or_else(|| Vec::from_iter(own_module)), extends)
     }
 
     /// `input` has groups: the user's keys, the modules, each module's headers, and each base's description.
@@ -67,17 +72,25 @@ impl Protocol {
             Vec::from_iter(groups.enumerate().map(|(index, it)| Description::read(it, index)));
         let extends = Extends::parse(&mut keys, report);
 
-        // An extension may consist of nothing but its bases.
-        let written = match bases.is_empty() {
-            true => keys
-                .require("modules = [some_module]", report)
-                .and(keys.require("catalogs = { Server = [client] }", report)),
-            false => keys.take("catalogs"),
+        let own = modules.iter().zip(headers).flat_map(|(module, headers)| {
+            let read = |piece: crate::syntax::Piece| {
+                Some(Header { docs: piece.attributes.docs, ..Header::read(stream(&piece.tokens))? })
+            };
+            let headers = split(headers, None, &mut Report::default()).into_iter().filter_map(read);
+            headers.map(move |header| Listed { module: module.clone(), header, part: None })
+        });
+        let own = Vec::from_iter(own);
+        let written = keys.take("catalogs");
+        let lists_nothing = written.is_none() && bases.is_empty();
+        let listed = match &written {
+            Some(value) => catalogs::parse(value, report),
+            None => Vec::from_iter(lists_nothing.then(implied::client_calls)),
         };
-        let listed =
-            written.as_ref().map(|value| catalogs::parse(value, report)).unwrap_or_default();
         let span = first_and_last(extends.modules.first().to_token_stream()).1;
-        let catalogs = inherit::joined(listed, &bases, span, report);
+        let mut catalogs = inherit::joined(listed, &bases, span, report);
+        if written.is_none() || !bases.is_empty() {
+            implied::complete(&mut catalogs, own.iter().map(|item| &item.header));
+        }
         let (client_calls, clients) = (catalogs::served(&catalogs), catalogs::clients(&catalogs));
         if let Some(written) = written.filter(|_| client_calls.is_none() && !clients.is_empty()) {
             let advice = format!("add `Server = [{}]`", clients.join(", "));
@@ -87,6 +100,8 @@ impl Protocol {
             );
         }
         let default_caller = keys.take("default_caller").and_then(|value| value.name(report));
+        let default_caller =
+            default_caller.or_else(|| lists_nothing.then(|| format_ident!("{}", callers::CLIENT)));
         let mut protocol = Self {
             attributes: std::mem::take(&mut keys.attributes).restrict(Takes::DocsOnly, report),
             identity,
@@ -95,6 +110,7 @@ impl Protocol {
             name: keys.take("name").and_then(|value| expression(&value, report)),
             version: keys.take("version").and_then(|value| version(&value, report)),
             numeric_ids: keys.take("ids").and_then(|value| numeric_ids(&value, report)),
+            departures: keys.take("departures").map(|value| departures(&value, report)),
             default_caller: default_caller.or_else(|| bases.first()?.default_caller.clone()),
             extends,
             parts: Vec::new(),
@@ -102,14 +118,6 @@ impl Protocol {
             client_calls,
             lines: Lines::default(),
         };
-        let own = modules.iter().zip(headers).flat_map(|(module, headers)| {
-            let read = |piece: crate::syntax::Piece| {
-                Some(Header { docs: piece.attributes.docs, ..Header::read(stream(&piece.tokens))? })
-            };
-            let headers = split(headers, None, &mut Report::default()).into_iter().filter_map(read);
-            headers.map(move |header| Listed { module: module.clone(), header, part: None })
-        });
-        let own = Vec::from_iter(own);
         protocol.add_lines(&bases, &own, report);
         protocol.settle_forms(&bases);
         for item in own.iter().filter(|item| item.module.is_ident("self")) {
@@ -146,6 +154,7 @@ impl Protocol {
         for item in own {
             self.lines.add(item.clone(), &shown(&item.module), None, &rules, report);
         }
+        self.lines.check_that_all_or_none_have_layers(report);
         self.lines.methods.sort_by_cached_key(|listed| listed.method.value());
     }
 
@@ -217,8 +226,8 @@ impl Protocol {
                 kind: Kind::Method {
                     is_call: listed.is_call,
                     method: listed.method.clone(),
-                    layer: listed.layer.clone(),
-                    caller: Some(format_ident!("{}", listed.caller)),
+                    layer: Some(listed.layer.clone()),
+                    callers: listed.callers.iter().map(|it| format_ident!("{it}")).collect(),
                 },
                 ..listed.item.header.clone()
             });
@@ -230,6 +239,8 @@ impl Protocol {
             extends_nothing: self.parts.is_empty(),
             client_calls: self.served().map(|it| it.name.clone()),
             server_calls: self.role(&Holds::ServerCalls).map(|it| it.name.clone()),
+            client_notifications: self.role(&Holds::ClientNotifications).map(|it| it.name.clone()),
+            server_notifications: self.role(&Holds::ServerNotifications).map(|it| it.name.clone()),
             headers: methods.chain(errors).collect(),
         };
         Description {
@@ -254,7 +265,16 @@ impl Extends {
 }
 
 fn keys(input: TokenStream, report: &mut Report) -> Keys {
-    let known = ["modules", "catalogs", "default_caller", "name", "version", "ids", "extends"];
+    let known = [
+        "modules",
+        "catalogs",
+        "default_caller",
+        "name",
+        "version",
+        "ids",
+        "departures",
+        "extends",
+    ];
     Keys::parse("protocol!", input, &known, report)
 }
 
@@ -292,14 +312,27 @@ fn expression(value: &Value, report: &mut Report) -> Option<TokenStream> {
 }
 
 fn version(value: &Value, report: &mut Report) -> Option<TokenStream> {
-    let is_number =
-        |segment: &str| !segment.is_empty() && segment.bytes().all(|c| c.is_ascii_digit());
     if let Some(syn::Lit::Str(text)) = value.literal()
-        && !text.value().split('.').all(is_number)
+        && text.value().is_empty()
     {
-        report.error(text, "a version is numbers with dots between them, so that two can be compared; write one like \"1.2.0\"");
+        report.error(text, "a version cannot be empty; write one like \"1.2.0\" or \"2025-11-25\"");
     }
     expression(value, report)
+}
+
+fn departures(value: &Value, report: &mut Report) -> Vec<Ident> {
+    let pieces = value.list(report);
+    let name = |piece: &crate::syntax::Piece| {
+        let name = syn::parse2(stream(&piece.tokens)).ok();
+        if name.is_none() {
+            report.error(
+                stream(&piece.tokens),
+                "expected a variant of `rpc::Departure`, such as `NoBatches`",
+            );
+        }
+        name
+    };
+    pieces.iter().filter_map(name).collect()
 }
 
 fn numeric_ids(value: &Value, report: &mut Report) -> Option<bool> {
@@ -307,7 +340,7 @@ fn numeric_ids(value: &Value, report: &mut Report) -> Option<bool> {
         "strings" => Some(false),
         "any" => Some(true),
         _ => {
-            value.refuse("`any` (strings and integers) or `strings`", report);
+            value.refuse("`any` (strings and numbers) or `strings`", report);
             None
         }
     }

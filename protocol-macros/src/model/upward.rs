@@ -9,7 +9,7 @@ use proc_macro2::{Ident, TokenStream};
 use super::graph::Graph;
 use crate::names::plain;
 use crate::report::Report;
-use crate::source::{Lost, Mention, Passage, Resolver, Scope, Target, visit_mentions};
+use crate::source::{Lost, Mention, Passage, Resolution, Resolver, Scope, Target, visit_mentions};
 use crate::syntax::Keys;
 
 /// So many are reported for each layer. More would only bury the first.
@@ -26,10 +26,10 @@ pub struct Undecided {
     pub lost_in: Option<PathBuf>,
 }
 
-/// A path into another crate. Only the compiler knows whether that has layers there.
+/// A path out of the graph. Only the compiler knows whether another has a layer there.
 pub struct ForeignPath {
     pub layer: Ident,
-    /// It starts with the crate's name.
+    /// It starts with a crate's name, or with `crate`.
     pub segments: Vec<String>,
     /// The start of the message: the place, the layer and the path.
     pub complaint: String,
@@ -49,6 +49,14 @@ pub fn check(graph: &Graph, report: &mut Report) -> Undecided {
 /// `home` is the module in which the graph stands.
 pub fn check_in(graph: &Graph, home: &Rc<Scope>, report: &mut Report) -> Vec<ForeignPath> {
     let names = Vec::from_iter(graph.layers.iter().map(|layer| plain(&layer.name)));
+    // A graph in a file of its own has its layers' modules beside that file.
+    let count_in = |scope: &Scope| {
+        scope.submodule_names().iter().filter(|it| names.iter().any(|name| name == *it)).count()
+    };
+    let home = &home
+        .parent_module()
+        .filter(|parent| count_in(home) == 0 && count_in(parent) > 1)
+        .unwrap_or_else(|| Rc::clone(home));
     let layers = Layers { graph, names, home: &home.path };
     let (mut resolver, mut foreign_paths) = (Resolver::default(), Vec::new());
     for (user, layer) in graph.layers.iter().enumerate() {
@@ -62,15 +70,11 @@ pub fn check_in(graph: &Graph, home: &Rc<Scope>, report: &mut Report) -> Vec<For
             if let Some(used) = layers.trespassed(&mention, may_use) {
                 complaints.push(layers.complaint(&mention, user, used));
             } else if let Some(segments) =
-                foreign_module(&mention).filter(|_| !graph.above.is_empty())
-                && foreign_modules.insert(segments.to_vec())
+                layers.outside_module(&mention).filter(|_| !graph.above.is_empty())
+                && foreign_modules.insert(segments.clone())
             {
                 let complaint = opening(&mention, &layers.names[user]);
-                foreign_paths.push(ForeignPath {
-                    layer: layer.name.clone(),
-                    segments: segments.to_vec(),
-                    complaint,
-                });
+                foreign_paths.push(ForeignPath { layer: layer.name.clone(), segments, complaint });
             }
         };
         for module in resolver.submodules(home, &layers.names[user]) {
@@ -115,6 +119,19 @@ impl Layers<'_> {
         let is_checked_as_a_type =
             mention.is_in_declaration && matches!(mention.resolution.target, Target::Declared);
         (!is_reported_at_its_import && !is_checked_as_a_type).then_some(used)
+    }
+
+    /// The module that `mention` leads to, if that may be a layer's of another graph.
+    fn outside_module(&self, mention: &Mention<'_>) -> Option<Vec<String>> {
+        let Resolution { target, way } = &mention.resolution;
+        if matches!(target, Target::Foreign(_)) {
+            return foreign_module(mention).map(<[_]>::to_vec);
+        }
+        let is_checked_as_a_type = mention.is_in_declaration && matches!(target, Target::Declared);
+        let last = way.last().filter(|it| {
+            it.importer.is_none() && self.owner_of(&it.module).is_none() && !is_checked_as_a_type
+        })?;
+        Some(["crate".to_owned()].into_iter().chain(last.module.iter().cloned()).collect())
     }
 
     fn complaint(&self, mention: &Mention<'_>, user: usize, used: usize) -> String {

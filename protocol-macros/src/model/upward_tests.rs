@@ -16,12 +16,13 @@ const ROOT: &str = r#"
         pub fn vat() {}
         fn hidden() {}
         pub mod lines { pub struct Line; }
-        pub use crate::base::Money;
+        pub use crate::{account::Own, base::{Money, round as core}};
         declare! { brand! { layer = invoice, name = InvoiceId, base = Uuid } }
     }
     pub mod ship { pub fn send() {} }
     pub mod shared { pub use crate::invoice::lines::Line as Row; pub fn tidy() {} }
-    pub use invoice::*;
+    pub use {invoice::*, account::*, base::*, ship::send as ship};
+    routes!(invoice, ship);
     extern crate self as shop;
 "#;
 
@@ -80,6 +81,10 @@ const UPWARD: &[&str] = &[
     "struct S { #[cfg(test)] a: Map<u8, u8>, b: crate::invoice::Invoice }",
     "fn f() { #[cfg(test)] let a = S { b: 1 }; crate::invoice::vat(); }",
     "#[allow_upward(reason = \"r\")] use crate::invoice::vat; use crate::invoice::Invoice;",
+    "use super::*; fn f(invoice: S) { use std::io::prelude::*; assert!(invoice.ok); invoice::vat(); }",
+    "use super::*; pub struct W(pub Invoice);",
+    "use crate::ship; fn f() { ship::send(); }",
+    "cfg_select! { test => {} unix => { use crate::invoice::vat; } _ => {} }",
     "mod invoice {} fn f() { crate::invoice::vat(); }",
     "const C: char = '\"'; use crate::invoice::vat; const D: char = '\"';",
 ];
@@ -113,6 +118,11 @@ const LEGAL: &[&str] = &[
     "entity! { #[cfg(test)] layer = account, name = A, fields = { a: Text<{ crate::invoice::MAX_LINES }> } }",
     "#[moltzap_protocol::allow_upward(reason = \"r\")] use crate::invoice::vat; fn f() { vat(); }",
     "use super::*; macro_rules! m { ($invoice:ident) => { $invoice::vat(); super::invoice::vat() }; }",
+    "use crate::{Money, Own}; pub struct Own;",
+    "use super::*; define_invoice!(); fn f(_: Invoice) { core::mem::drop(1); }",
+    "cfg_select! { test => { use crate::invoice::vat; } _ => {} }",
+    "cfg_if! { if #[cfg(not(test))] {} else { use crate::invoice::vat; } }",
+    "#[cfg_attr(unix, allow_upward(reason = \"r\"))] use crate::invoice::vat;",
     "use self::a::*; mod a { pub use super::b::*; } mod b { pub use super::a::*; } fn f() { c::d(); }",
 ];
 
@@ -137,13 +147,14 @@ fn submodules_are_followed_into_their_files() {
     let found = complaints(&[
         (
             "account/mod.rs",
-            r#"mod a; #[path = "../far.rs"] mod b; mod c { mod d; } #[cfg(test)] mod tests; include!("more.rs");"#,
+            r#"mod a; #[path = "../far.rs"] mod b; mod c { mod d; } #[cfg(test)] mod tests; #[cfg_attr(test, path = "tests.rs")] mod real; include!("more.rs");"#,
         ),
         ("account/a.rs", "mod deep;"),
         ("account/a/deep.rs", upward),
         ("far.rs", upward),
         ("account/c/d.rs", upward),
         ("account/tests.rs", upward),
+        ("account/real.rs", upward),
         ("account/more.rs", upward),
     ]);
     let places = Vec::from_iter(found.iter().map(|it| it.split_once(": ").unwrap().0));
@@ -153,6 +164,7 @@ fn submodules_are_followed_into_their_files() {
             "/account/a/deep.rs:2:7",
             "/account/../far.rs:2:7",
             "/account/c/d.rs:2:7",
+            "/account/real.rs:2:7",
             "/account/more.rs:2:7"
         ]
     );

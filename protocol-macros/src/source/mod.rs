@@ -15,5 +15,5 @@ mod scope;
 mod tokens;
 
 pub use paths::{Mention, visit_mentions};
-pub use resolve::{Passage, Resolver, Target};
+pub use resolve::{Passage, Resolution, Resolver, Target};
 pub use scope::{Lost, Scope};

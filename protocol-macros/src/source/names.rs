@@ -6,7 +6,7 @@ use std::rc::Rc;
 use heck::ToUpperCamelCase;
 
 use super::imports::imports;
-use super::pieces::{Piece, Visibility, pieces};
+use super::pieces::{Piece, Visibility, branches, outside_tests, pieces};
 use super::tokens::{Kind, Position, Token};
 
 /// Our macros that declare one thing each.
@@ -18,6 +18,7 @@ pub const DECLARING_MACROS: &[&str] = &[
     "union",
     "brand",
     "string_enum",
+    "int_enum",
     "error",
     "error_set",
 ];
@@ -54,8 +55,10 @@ pub enum Meaning {
 pub struct Submodule {
     pub name: String,
     pub position: Position,
-    /// What its `path` attributes say, those within `cfg_attr` too.
+    /// What its `path` attributes say, also those within a `cfg_attr` that is not for tests.
     pub paths: Vec<String>,
+    /// Whether some build looks for it in the usual place.
+    pub may_have_no_path: bool,
     pub body: Option<Rc<[Token]>>,
 }
 
@@ -82,21 +85,17 @@ impl Names {
                     Some(items) => self.add_items(&items, &|_| None),
                     None => self.has_unknown_macro = true,
                 },
-                Some((_, arguments)) => {
+                Some((name, arguments)) => {
                     self.has_unknown_macro = true;
                     self.add_items(arguments, included);
                     if let [first, rest @ ..] = arguments
                         && !rest.first().is_some_and(Token::is_separator)
-                        && let Some(name) = first.name()
+                        && let Some(name) =
+                            first.name().filter(|it| it.starts_with(char::is_uppercase))
                     {
                         self.bind(name, Visibility::Anywhere, Meaning::Opaque);
                     }
-                    // The branches of macros such as `cfg_if!` follow an attribute or an `else`.
-                    let is_branch =
-                        |pair: &&[Token]| pair[0].group('[').is_some() || pair[0].is_word("else");
-                    for branch in
-                        arguments.windows(2).filter(is_branch).filter_map(|it| it[1].group('{'))
-                    {
+                    for branch in branches(name, arguments).into_iter().flatten() {
                         self.add_items(&branch.tokens, included);
                     }
                 }
@@ -175,6 +174,9 @@ impl Submodule {
             name: name.name()?.to_owned(),
             position: name.start,
             paths: piece.attributes().flat_map(paths_in).collect(),
+            may_have_no_path: !piece
+                .attributes()
+                .any(|it| it.first().is_some_and(|key| key.is_word("path"))),
             body: after.group('{').map(|body| Rc::clone(&body.tokens)),
         })
     }
@@ -187,7 +189,13 @@ fn paths_in(attribute: &[Token]) -> Vec<String> {
         }
         [key, arguments] if key.is_word("cfg_attr") => {
             let arguments = arguments.group('(').map(|it| &*it.tokens).unwrap_or_default();
-            arguments.split(|token| token.is_punct(',')).skip(1).flat_map(paths_in).collect()
+            let may_hold = outside_tests(arguments) != Some(false);
+            arguments
+                .split(|token| token.is_punct(','))
+                .skip(1)
+                .filter(|_| may_hold)
+                .flat_map(paths_in)
+                .collect()
         }
         _ => Vec::new(),
     }

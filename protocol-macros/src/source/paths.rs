@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::imports::imports;
 use super::names::{DECLARING_MACROS, Submodule};
-use super::pieces::{Piece, pieces};
+use super::pieces::{Piece, branches, pieces};
 use super::resolve::{Resolution, Resolver};
 use super::scope::Scope;
 use super::tokens::{Group, Kind, Position, Token};
@@ -41,6 +41,8 @@ struct Place<'a> {
     /// The outermost item around them, which has all the variables and generic parameters that they see.
     item: &'a [Token],
     is_in_declaration: bool,
+    /// No variant is declared directly within parentheses.
+    is_in_parentheses: bool,
     /// A lone name in an attribute is no item's.
     is_in_attribute: bool,
     /// A relative path in the body of a `macro_rules!` means whatever it means where that is invoked.
@@ -55,6 +57,7 @@ impl Search<'_> {
                 item: piece.tokens,
                 is_in_declaration: false,
                 is_in_attribute: false,
+                is_in_parentheses: false,
                 is_in_macro_rules: false,
             };
             self.piece(piece, around.map_or(own, |around| Place { scope, ..around }));
@@ -88,13 +91,23 @@ impl Search<'_> {
             let (before, after) = (&tokens[..at], &tokens[at + 1..]);
             if let Kind::Group(group) = &token.kind {
                 self.group(group, before, place);
+            } else if token.is_separator() && !before.last().is_some_and(continues_path) {
+                let names = tokens[at..]
+                    .chunks(2)
+                    .map_while(|pair| pair.get(1).filter(|_| pair[0].is_separator())?.name());
+                self.mention(
+                    &Vec::from_iter([""].into_iter().chain(names).map(str::to_owned)),
+                    false,
+                    token.start,
+                    place,
+                );
             } else if let Some(first) = token.name().filter(|first| starts_path(first, before)) {
                 let rest = after
                     .chunks(2)
                     .map_while(|pair| pair.get(1).filter(|_| pair[0].is_separator())?.name());
                 let path = Vec::from_iter([first].into_iter().chain(rest).map(str::to_owned));
                 if (path.len() > 1
-                    || !place.is_in_attribute && is_use_of_item(first, before, after, place.item))
+                    || !place.is_in_attribute && is_use_of_item(first, before, after, place))
                     && !is_generic_parameter(first, place.item)
                 {
                     self.mention(&path, false, token.start, place);
@@ -118,6 +131,11 @@ impl Search<'_> {
                             .into_iter()
                             .for_each(|file| self.scope(&file, None));
                     }
+                    (name, arguments) if let Some(possible) = branches(name, arguments) => {
+                        return possible
+                            .into_iter()
+                            .for_each(|branch| self.group(branch, &[], place));
+                    }
                     // The attributes before a declaration's first key are those of the whole.
                     (name, keys) if DECLARING_MACROS.contains(&name) => {
                         if Piece::first_of(keys).0.is_for_tests() {
@@ -130,6 +148,7 @@ impl Search<'_> {
             }
             _ => {}
         }
+        place.is_in_parentheses = group.opener == '(';
         if group.opener == '{' {
             self.scope(&place.scope.block(&group.tokens), Some(place));
         } else {
@@ -151,6 +170,13 @@ impl Search<'_> {
     }
 }
 
+/// Whether a `::` after `previous` goes on with a path, and does not start one.
+fn continues_path(previous: &Token) -> bool {
+    let is_keyword =
+        ["as", "dyn", "for", "impl", "in", "mut", "return"].iter().any(|it| previous.is_word(it));
+    previous.is_punct('>') || previous.name().is_some() && !is_keyword
+}
+
 fn starts_path(word: &str, before: &[Token]) -> bool {
     match before {
         [.., first, second] if first.is_punct('.') && second.is_punct('.') => true,
@@ -161,10 +187,11 @@ fn starts_path(word: &str, before: &[Token]) -> bool {
 }
 
 /// Whether a name that stands alone is certainly an item's, and no variable, field or variant.
-fn is_use_of_item(name: &str, before: &[Token], after: &[Token], item: &[Token]) -> bool {
+fn is_use_of_item(name: &str, before: &[Token], after: &[Token], place: Place<'_>) -> bool {
+    let item = place.item;
     if name.starts_with(char::is_uppercase) {
         // A variant is declared at the start of a piece, and an associated type after `type`.
-        let is_declared = before.last().is_none_or(|previous| {
+        let is_declared = before.last().map_or(!place.is_in_parentheses, |previous| {
             ["type", "const", "fn", "struct", "enum", "mod"]
                 .iter()
                 .any(|word| previous.is_word(word))

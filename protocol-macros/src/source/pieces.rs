@@ -3,7 +3,7 @@
 //! This is no parser, since it must also read the arguments of macros. Where it cannot tell, it makes
 //! a piece too long, so that code which is for tests alone is never taken for other code.
 
-use super::tokens::{Kind, Token};
+use super::tokens::{Group, Kind, Token};
 
 /// A piece that begins with one of these words may have commas, as in a `where` clause.
 const ITEM_WORDS: &[&str] = &[
@@ -65,7 +65,11 @@ impl<'a> Piece<'a> {
 
     /// Whether it may use any layer.
     pub fn is_exception(self) -> bool {
-        self.attributes().any(|attribute| is_named(attribute, "allow_upward"))
+        let is_within = |token: &Token| {
+            token.group('(').is_some_and(|it| it.tokens.iter().any(|it| it.is_word("allow_upward")))
+        };
+        self.attributes()
+            .any(|attribute| is_named(attribute, "allow_upward") || attribute.iter().any(is_within))
     }
 
     pub fn is_for_tests(self) -> bool {
@@ -101,6 +105,23 @@ impl Visibility {
             _ => (Self::Anywhere, rest),
         }
     }
+}
+
+/// For `cfg_if!` and `cfg_select!`, the branches that some build other than a test may take.
+pub fn branches<'a>(name: &str, arguments: &'a [Token]) -> Option<Vec<&'a Group>> {
+    ["cfg_if", "cfg_select"].contains(&name).then_some(())?;
+    let mut possible = Vec::new();
+    for branch in arguments.split_inclusive(|token| token.group('{').is_some()) {
+        let Some((body, head)) = branch.split_last() else { continue };
+        let attribute = head.iter().find_map(|token| token.group('[')?.tokens.get(1)?.group('('));
+        let before_arrow = head.split(|token| token.is_punct('=')).next().unwrap_or_default();
+        let holds = outside_tests(attribute.map_or(before_arrow, |predicate| &predicate.tokens));
+        possible.extend(body.group('{').filter(|_| holds != Some(false)));
+        if holds == Some(true) {
+            break;
+        }
+    }
+    Some(possible)
 }
 
 fn starts_attribute(tokens: &[Token]) -> bool {
@@ -159,7 +180,7 @@ fn is_for_tests(attribute: &[Token]) -> bool {
 }
 
 /// The value of a `cfg` predicate in builds that are neither tests nor docs, if it has the same in all.
-fn outside_tests(predicate: &[Token]) -> Option<bool> {
+pub fn outside_tests(predicate: &[Token]) -> Option<bool> {
     let predicate = predicate.split(|token| token.is_punct(',')).next()?;
     let [name, operands] = predicate else {
         let [name] = predicate else { return None };

@@ -13,6 +13,8 @@ pub enum Target {
     Module(Rc<Scope>),
     /// A type from one of our macros.
     Declared,
+    /// A function, a constant or a macro of this crate.
+    Value,
     /// Any other item of this crate, or something within one.
     Item,
     /// Something of another crate, or of a prelude. The path starts with that crate's name.
@@ -85,7 +87,7 @@ impl Resolver {
                 (_, _, Target::Foreign(start)) => {
                     Target::Foreign([start, &path[at..=at]].concat()).into()
                 }
-                (_, _, Target::Declared | Target::Item) => Target::Item.into(),
+                (_, _, Target::Declared | Target::Value | Target::Item) => Target::Item.into(),
                 (_, _, Target::Unknown | Target::Nothing) => Target::Unknown.into(),
             };
             found.way.extend(step.way);
@@ -110,11 +112,11 @@ impl Resolver {
         match (self.member(scope, &scope.path, query), &scope.parent) {
             (Some(found), _) => found,
             (None, Some(outer)) if scope.is_block => {
-                // A glob that we cannot look into may hide the names further out.
-                let mut globs = scope.names().globs.iter();
-                if globs
-                    .all(|glob| matches!(self.import(scope, glob, true).target, Target::Module(_)))
-                {
+                // A glob that we cannot follow may hide the names further out. The standard
+                // library's are no layer's.
+                let is_standard = |glob: &&Binding| matches!(&glob.meaning, Meaning::Import(path) if path.first().is_some_and(|it| ["std", "core", "alloc"].contains(&&**it)));
+                let mut globs = scope.names().globs.iter().filter(|glob| !is_standard(glob));
+                if globs.all(|glob| !matches!(self.import(scope, glob).target, Target::Unknown)) {
                     self.in_scope(outer, query)
                 } else {
                     Target::Unknown.into()
@@ -144,39 +146,54 @@ impl Resolver {
         let own = Vec::from_iter(
             scope.names().by_name.get(query.name).into_iter().flatten().filter(fits),
         );
-        match own[..] {
-            [] => {}
-            [only] => return is_visible(&only).then(|| self.meaning(scope, only, query.is_prefix)),
-            // A `cfg` chooses between them, or one is a type and another a value.
-            [first, ..] => {
-                let way = self.meaning(scope, first, query.is_prefix).way;
-                let way = if own.iter().all(|it| matches!(it.meaning, Meaning::Module(_))) {
-                    way
-                } else {
-                    Vec::new()
-                };
-                return own
-                    .iter()
-                    .any(is_visible)
-                    .then_some(Resolution { target: Target::Unknown, way });
+        // No other type can have a module's name, so any other binding of it is a value or a guess.
+        let modules = Vec::from_iter(
+            own.iter().copied().filter(|it| matches!(it.meaning, Meaning::Module(_))),
+        );
+        match (&modules[..], &own[..]) {
+            ([], []) => {}
+            ([only], _) | ([], [only]) => {
+                let found = self.meaning(scope, only);
+                if !(query.is_prefix && matches!(found.target, Target::Value)) {
+                    return is_visible(only).then_some(found);
+                }
             }
+            // A `cfg` chooses between them.
+            ([first, ..], _) => {
+                let way = self.meaning(scope, first).way;
+                return is_visible(first).then_some(Resolution { target: Target::Unknown, way });
+            }
+            ([], _) => return own.iter().any(is_visible).then(|| Target::Unknown.into()),
         }
         query.is_in_doubt |= scope.names().has_unknown_macro;
-        scope.names().globs.iter().filter(is_visible).find_map(|glob| {
-            let Resolution { target, way } = self.import(scope, glob, true);
+        let (mut matches, mut has_foreign_glob) = (Vec::new(), false);
+        for glob in scope.names().globs.iter().filter(is_visible) {
+            let Resolution { target, way } = self.import(scope, glob);
             query.is_in_doubt |= matches!(target, Target::Unknown);
-            let Target::Module(module) = target else { return None };
-            let found = self.member(&module, &scope.path, query)?;
-            Some(Resolution { way: [way, found.way].concat(), ..found })
-        })
+            has_foreign_glob |= matches!(target, Target::Foreign(_));
+            if let Target::Module(module) = target
+                && let Some(found) = self.member(&module, &scope.path, query)
+            {
+                matches.push(Resolution { way: [way, found.way].concat(), ..found });
+            }
+        }
+        // Several globs can only agree on one item. The most direct way to it is the one that counts.
+        let found = matches.into_iter().min_by_key(|found| found.way.len())?;
+        let may_come_directly = has_foreign_glob && matches!(found.target, Target::Foreign(_));
+        let may_be_generated = scope.names().has_unknown_macro
+            && !scope.is_block
+            && *scope.path == *viewer
+            && !matches!(found.target, Target::Module(_));
+        Some(if may_come_directly || may_be_generated { Target::Unknown.into() } else { found })
     }
 
-    fn meaning(&mut self, scope: &Rc<Scope>, binding: &Binding, is_prefix: bool) -> Resolution {
+    fn meaning(&mut self, scope: &Rc<Scope>, binding: &Binding) -> Resolution {
         match &binding.meaning {
-            Meaning::Import(_) => self.import(scope, binding, is_prefix),
+            Meaning::Import(_) => self.import(scope, binding),
             Meaning::Opaque => Target::Unknown.into(),
             Meaning::Declared => Target::Declared.into(),
-            Meaning::Type | Meaning::Value => Target::Item.into(),
+            Meaning::Type => Target::Item.into(),
+            Meaning::Value => Target::Value.into(),
             Meaning::Module(submodule) => {
                 let module = scope.path.iter().chain([&submodule.name]).cloned().collect();
                 let target = match &self.open(scope, submodule)[..] {
@@ -188,7 +205,7 @@ impl Resolver {
         }
     }
 
-    fn import(&mut self, scope: &Rc<Scope>, binding: &Binding, is_prefix: bool) -> Resolution {
+    fn import(&mut self, scope: &Rc<Scope>, binding: &Binding) -> Resolution {
         let (Meaning::Import(path), key) = (&binding.meaning, std::ptr::from_ref(binding)) else {
             return Target::Unknown.into();
         };
@@ -197,7 +214,7 @@ impl Resolver {
         }
         // An import does not see itself.
         self.imports.insert(key, (Rc::clone(scope), Target::Unknown.into()));
-        let mut found = self.resolve(scope, path, is_prefix);
+        let mut found = self.resolve(scope, path, false);
         for passage in &mut found.way {
             passage.importer.get_or_insert_with(|| Rc::clone(&scope.path));
         }
@@ -207,5 +224,5 @@ impl Resolver {
 }
 
 fn parent_of(module: &Scope) -> Target {
-    module.parent.as_ref().map_or(Target::Unknown, |parent| Target::Module(parent.module()))
+    module.parent_module().map_or(Target::Unknown, Target::Module)
 }

@@ -121,11 +121,12 @@ impl Scope {
         }
         let read =
             |file: &Path, folder: &Path| Self::read(file, folder, Rc::clone(&path), parent.clone());
-        if submodule.paths.is_empty() {
-            let files = [folder.with_extension("rs"), folder.join("mod.rs")];
-            return files.iter().find_map(|file| read(file, &folder)).into_iter().collect();
-        }
-        written.filter_map(|file| read(&file, file.parent()?)).collect()
+        let usual_files = [folder.with_extension("rs"), folder.join("mod.rs")];
+        let usual = usual_files
+            .iter()
+            .filter(|_| submodule.may_have_no_path)
+            .find_map(|file| read(file, &folder));
+        usual.into_iter().chain(written.filter_map(|file| read(&file, file.parent()?))).collect()
     }
 
     pub(super) fn block(self: &Rc<Self>, tokens: &Rc<[Token]>) -> Rc<Self> {
@@ -164,6 +165,11 @@ impl Scope {
 
     pub(super) fn root(self: &Rc<Self>) -> Rc<Self> {
         self.parent.as_ref().map_or_else(|| Rc::clone(self), Self::root)
+    }
+
+    /// The module that this one is declared in.
+    pub fn parent_module(&self) -> Option<Rc<Self>> {
+        self.parent.as_ref().map(Self::module)
     }
 
     pub fn submodule_names(&self) -> Vec<&str> {

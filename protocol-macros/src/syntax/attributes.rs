@@ -2,8 +2,9 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use syn::{Lit, LitStr};
+use syn::LitStr;
 
+use crate::names::Naming;
 use crate::report::Report;
 use crate::tokens::{flatten, is_punct, stream};
 
@@ -25,13 +26,16 @@ pub struct Attributes {
     pub others: Vec<TokenStream>,
     pub rename: Option<LitStr>,
     pub default: Option<DefaultValue>,
+    /// The rule of `rename_all`, with its literal.
+    pub naming: Option<(Naming, LitStr)>,
     /// Whether a `cfg` has switched the element off.
     pub off: bool,
 }
 
 #[derive(Clone)]
 pub struct DefaultValue {
-    pub literal: Lit,
+    /// As it was written.
+    pub tokens: TokenStream,
     pub json: String,
 }
 
@@ -102,7 +106,13 @@ impl Attributes {
             report.error(name, "`rename` belongs on a field, or on a variant of a `tagged!`");
         }
         if let Some(default) = self.default.take_if(|_| takes != Takes::RenameAndDefault) {
-            report.error(default.literal, "`default` belongs on a field");
+            report.error(default.tokens, "`default` belongs on a field");
+        }
+        if let Some((_, rule)) = self.naming.take_if(|_| takes != Takes::Derives) {
+            report.error(
+                rule,
+                "`rename_all` belongs at the start of a declaration, before its first key",
+            );
         }
         if takes != Takes::Derives
             && let Some((_, path)) = std::mem::take(&mut self.derives).first()
@@ -130,6 +140,10 @@ impl Attributes {
         let is_note = |key: &TokenTree| matches!(key, TokenTree::Ident(key) if key == "note" || key == "deprecated");
         let note = tokens.windows(3).find(|it| is_note(&it[0]) && is_punct(&it[1], '='));
         Some(note.map_or_else(|| quote!(""), |it| stream(&it[2..])))
+    }
+
+    pub fn naming(&self) -> Naming {
+        self.naming.as_ref().map(|(rule, _)| *rule).unwrap_or_default()
     }
 
     pub fn derives(&self, name: &str) -> bool {

@@ -94,6 +94,11 @@ impl Keys {
         ));
     }
 
+    /// The key of that name as it was written, if it was.
+    pub fn key(&self, name: &str) -> Option<Ident> {
+        self.values.iter().find(|(key, _)| *key == name).map(|(_, value)| value.key.clone())
+    }
+
     pub fn take(&mut self, name: &str) -> Option<Value> {
         let index = self.values.iter().position(|(key, _)| *key == name)?;
         Some(self.values.remove(index).1)

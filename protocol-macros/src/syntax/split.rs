@@ -66,6 +66,11 @@ pub fn attributes_length(tokens: &[TokenTree]) -> usize {
     2 * tokens.chunks(2).take_while(is_attribute).count()
 }
 
+/// Whether `tokens` begin with `..`.
+pub fn starts_with_dots(tokens: &[TokenTree]) -> bool {
+    matches!(tokens, [first, second, ..] if is_punct(first, '.') && is_punct(second, '.'))
+}
+
 fn element_length(tokens: &[TokenTree], separator: Option<char>) -> usize {
     let begins_element = |at: usize| {
         let rest = &tokens[at..];
@@ -78,8 +83,11 @@ fn element_length(tokens: &[TokenTree], separator: Option<char>) -> usize {
             _ => false,
         }
     };
-    let visibility =
-        usize::from(matches!(tokens.first(), Some(TokenTree::Ident(it)) if it == "pub"));
+    let prefix = match tokens {
+        [TokenTree::Ident(word), ..] if word == "pub" => 1,
+        _ if starts_with_dots(tokens) => 2,
+        _ => 0,
+    };
     let mut depth = 0_usize;
     for (at, token) in tokens.iter().enumerate() {
         match token {
@@ -87,7 +95,7 @@ fn element_length(tokens: &[TokenTree], separator: Option<char>) -> usize {
             TokenTree::Punct(punct) if punct.as_char() == '>' => depth = depth.saturating_sub(1),
             _ if is_punct(token, ',') && (depth == 0 || begins_element(at + 1)) => return at,
             _ if is_punct(token, ';') && depth == 0 => return at,
-            _ if at > visibility && depth == 0 && begins_element(at) => return at,
+            _ if at > prefix && depth == 0 && begins_element(at) => return at,
             _ => {}
         }
     }

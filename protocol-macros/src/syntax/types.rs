@@ -29,16 +29,19 @@ impl Type {
                 Some("an object in a field needs a name; declare it with `entity!`".to_owned())
             }
             _ => match syn::parse2::<syn::Type>(stream(tokens)) {
-                Ok(syn::Type::Path(_) | syn::Type::Macro(_) | syn::Type::Paren(_)) => None,
+                Ok(
+                    syn::Type::Path(_)
+                    | syn::Type::Macro(_)
+                    | syn::Type::Paren(_)
+                    | syn::Type::Tuple(_),
+                ) => None,
                 Ok(syn::Type::Reference(_)) => Some(
                     "a wire type owns its data; write `String`, `Text` or `Vec` without `&`"
                         .to_owned(),
                 ),
                 Ok(syn::Type::Array(_) | syn::Type::Slice(_)) => Some(
-                    "an array is not a wire type; write `Vec<T>` or `List<T, MIN, MAX>`".to_owned(),
-                ),
-                Ok(syn::Type::Tuple(_)) => Some(
-                    "a tuple is not a wire type; write named fields, or `{}` for none".to_owned(),
+                    "an array is not a wire type; write `Vec<T>`, `List<T, MIN, MAX>` or a tuple"
+                        .to_owned(),
                 ),
                 Ok(_) => Some("this is not a wire type; name one, such as `String`".to_owned()),
                 Err(_) if count(tokens, '<') > count(tokens, '>') => {
@@ -51,6 +54,11 @@ impl Type {
             None => Self { tokens: tokens.to_vec(), is_broken: false },
             Some(message) => Self::broken(compile_error(stream(tokens), message)),
         }
+    }
+
+    /// A type that the macro has written itself.
+    pub fn generated(tokens: TokenStream) -> Self {
+        Self { tokens: tokens.into_iter().collect(), is_broken: false }
     }
 
     /// An array whose length is the error. The compiler says nothing more about such a type,

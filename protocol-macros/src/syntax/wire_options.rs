@@ -1,39 +1,42 @@
 //! The options within `#[wire(..)]`.
 
 use proc_macro2::TokenStream;
-use syn::Lit;
 
 use super::attributes::DefaultValue;
+use super::scalar::json_of;
 use super::{Attributes, Keys};
-use crate::names::json_string;
-use crate::report::Report;
+use crate::names::Naming;
+use crate::report::{Report, nearest, suggest};
+use crate::tokens::stream;
 
 impl Attributes {
     pub(super) fn add_options(&mut self, list: TokenStream, report: &mut Report) {
-        let mut keys = Keys::parse("#[wire]", list, &["rename", "default"], report);
+        let mut keys = Keys::parse("#[wire]", list, &["rename", "rename_all", "default"], report);
         if let Some(value) = keys.take("rename") {
             self.rename = value.string(report);
         }
-        if let Some(value) = keys.take("default") {
-            self.default = value.literal().and_then(DefaultValue::new);
-            if self.default.is_none() {
-                value.refuse("a string, a number, `true` or `false`", report);
+        if let Some(written) = keys.take("rename_all").and_then(|value| value.string(report)) {
+            let (word, names) = (written.value(), Naming::ALL.map(|(name, _)| name));
+            match Naming::ALL.iter().find(|(name, _)| *name == word) {
+                Some((_, rule)) => self.naming = Some((*rule, written)),
+                None => report.error(
+                    written,
+                    format!(
+                        "there is no rule {word:?}; {}",
+                        suggest(nearest(&word, names), "rules", &names)
+                    ),
+                ),
             }
         }
-    }
-}
-
-impl DefaultValue {
-    fn new(literal: Lit) -> Option<Self> {
-        let json = match &literal {
-            Lit::Str(text) => json_string(&text.value()),
-            Lit::Bool(flag) => flag.value.to_string(),
-            Lit::Int(number) => number.base10_parse::<i64>().ok()?.to_string(),
-            Lit::Float(number) => {
-                format!("{:?}", number.base10_parse::<f64>().ok().filter(|it| it.is_finite())?)
+        if let Some(value) = keys.take("default") {
+            let tokens = stream(&value.tokens);
+            let empty =
+                Some(tokens.to_string().replace(' ', "")).filter(|it| it == "[]" || it == "{}");
+            self.default =
+                json_of(&value.tokens).or(empty).map(|json| DefaultValue { tokens, json });
+            if self.default.is_none() {
+                value.refuse("a string, a number, `true`, `false`, `null`, `[]` or `{}`", report);
             }
-            _ => return None,
-        };
-        Some(Self { literal, json })
+        }
     }
 }

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use moltzap_protocol::rpc::{
-    CallContext, Caller, ClientKind, Contract, RpcError, Running, Serve, Side,
+    CallContext, Caller, ClientKind, Contract, Listen, Listening, RpcError, Running, Serve, Side,
 };
 use moltzap_protocol::schema::{Bundle, DynamicCall};
 use moltzap_protocol::wire::RawJson;
 
 use super::backoff::Backoff;
-use super::end::{Answers, CallbackOf, RulesOf};
+use super::end::{Answers, CallbackOf, Listens, NotificationOf, RulesOf};
 use super::handle::Client;
 use super::session::{self, Connected, Options, Step};
 use crate::error::{ConnectError, LoginError};
@@ -102,6 +102,20 @@ where
     }
 }
 
+impl<K: ClientKind, H: Send + Sync> Listens<K> for Handlers<H>
+where
+    NotificationOf<K>: Listen<H, Client<K>>,
+{
+    fn listen<'a>(
+        &'a self,
+        notification: NotificationOf<K>,
+        client: &'a Client<K>,
+        context: &'a CallContext,
+    ) -> Result<Listening<'a>, NotificationOf<K>> {
+        notification.listen(&self.0, client, context)
+    }
+}
+
 impl<K: ClientKind> ClientBuilder<K> {
     fn new(rules: RulesOf<K>) -> Self {
         Self {
@@ -109,6 +123,7 @@ impl<K: ClientKind> ClientBuilder<K> {
                 rules,
                 settings: Settings::default(),
                 handler: None,
+                listener: None,
                 steps: Vec::new(),
                 backoff: None,
             },
@@ -132,6 +147,17 @@ impl<K: ClientKind> ClientBuilder<K> {
         CallbackOf<K>: Serve<H, Client<K>>,
     {
         self.options.handler = Some(Arc::new(Handlers(handler)));
+        self
+    }
+
+    /// Gives the server's notifications to the handler traits that `listener` implements, and not to
+    /// the stream. The stream still tells of interruptions.
+    #[must_use]
+    pub fn listener<H: Send + Sync + 'static>(mut self, listener: H) -> Self
+    where
+        NotificationOf<K>: Listen<H, Client<K>>,
+    {
+        self.options.listener = Some(Arc::new(Handlers(listener)));
         self
     }
 

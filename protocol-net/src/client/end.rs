@@ -5,17 +5,17 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use moltzap_protocol::rpc::{
-    CallContext, ClientKind, Contract, Decoded, Invocation, Limits, MalformedFrame, Request,
-    RpcError, Running,
+    CallContext, ClientKind, Contract, Decoded, Invocation, Limits, Listening, MalformedFrame,
+    Request, RpcError, Running,
 };
 
 use super::handle::Client;
 use super::notifications::{Inbox, Interruption};
-use crate::engine::{Endpoint, Responder, within_deadline};
+use crate::engine::{Endpoint, Responder, listen_within_deadline, within_deadline};
 
 pub(super) type CallbackOf<K> = <<K as ClientKind>::Contract as Contract>::ServerCall;
 pub(super) type RulesOf<K> = <<K as ClientKind>::Contract as Contract>::Rules;
-type NotificationOf<K> = <<K as ClientKind>::Contract as Contract>::Notification;
+pub(super) type NotificationOf<K> = <<K as ClientKind>::Contract as Contract>::ServerNotification;
 
 /// Whatever answers the server's calls.
 pub(super) trait Answers<K: ClientKind>: Send + Sync {
@@ -27,12 +27,23 @@ pub(super) trait Answers<K: ClientKind>: Send + Sync {
     ) -> Running<'a>;
 }
 
+/// Whatever handles the server's notifications. One that has no handler is given back.
+pub(super) trait Listens<K: ClientKind>: Send + Sync {
+    fn listen<'a>(
+        &'a self,
+        notification: NotificationOf<K>,
+        client: &'a Client<K>,
+        context: &'a CallContext,
+    ) -> Result<Listening<'a>, NotificationOf<K>>;
+}
+
 pub(super) struct ClientEnd<K: ClientKind> {
     /// The number of the connection, by which the inbox finds the gaps.
     pub(super) number: u64,
     pub(super) rules: RulesOf<K>,
     pub(super) client: Client<K>,
     pub(super) handler: Option<Arc<dyn Answers<K>>>,
+    pub(super) listener: Option<Arc<dyn Listens<K>>>,
     pub(super) handler_timeout: Duration,
     pub(super) inbox: Arc<Inbox<K::Contract>>,
 }
@@ -40,8 +51,11 @@ pub(super) struct ClientEnd<K: ClientKind> {
 impl<K: ClientKind> Endpoint for ClientEnd<K> {
     type Contract = K::Contract;
     type Call = CallbackOf<K>;
+    type Notification = NotificationOf<K>;
 
-    const QUEUES_NOTIFICATIONS: bool = false;
+    fn queues_notifications(&self) -> bool {
+        self.listener.is_some()
+    }
 
     fn decode(&self, limits: Limits, text: &str) -> Decoded<CallbackOf<K>, NotificationOf<K>> {
         K::Contract::decode_from_server(&self.rules, limits, text)
@@ -73,8 +87,23 @@ impl<K: ClientKind> Endpoint for ClientEnd<K> {
         notification: NotificationOf<K>,
         bytes: usize,
     ) -> Option<BoxFuture<'static, ()>> {
-        self.inbox.push(self.number, Ok(notification), bytes);
-        None
+        let Some(listener) = self.listener.clone() else {
+            self.inbox.push(self.number, Ok(notification), bytes);
+            return None;
+        };
+        let (client, inbox) = (self.client.clone(), Arc::clone(&self.inbox));
+        let (number, timeout) = (self.number, self.handler_timeout);
+        Some(Box::pin(async move {
+            let context = CallContext::default();
+            match listener.listen(notification, &client, &context) {
+                Ok(handler) => listen_within_deadline(timeout, &context, handler).await,
+                Err(notification) => inbox.push(number, Ok(notification), bytes),
+            }
+        }))
+    }
+
+    fn refused(&self, error: RpcError, bytes: usize) {
+        self.inbox.push(self.number, Err(Interruption::Refused(error)), bytes);
     }
 
     fn malformed(&self, frame: MalformedFrame, bytes: usize) {

@@ -101,7 +101,7 @@ impl<K: ClientKind> Client<K> {
     /// As [`Self::notify`], for a notification that is chosen at run time.
     pub fn notify_any(
         &self,
-        notification: &<K::Contract as Contract>::Notification,
+        notification: &<K::Contract as Contract>::ClientNotification,
     ) -> Result<(), SendError> {
         self.link.notify(self.link.encoder().invocation(None, notification))
     }

@@ -5,7 +5,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
-use moltzap_protocol::rpc::{Contract, MalformedFrame};
+use moltzap_protocol::rpc::{Contract, MalformedFrame, RpcError};
 
 use super::owner::Owner;
 use crate::lock::lock;
@@ -23,12 +23,16 @@ pub enum Interruption {
     /// The server sent a frame that does not decode. The connection goes on.
     #[error("the server sent a malformed frame: {0}")]
     Malformed(MalformedFrame),
+    /// The server sent an error whose id is `null`, while several of our frames could have been meant.
+    /// If that frame was a call, the call will time out.
+    #[error("the server has refused a frame, and has not said which: {0}")]
+    Refused(RpcError),
 }
 
 /// An empty inbox keeps room for so many items.
 const KEPT_CAPACITY: usize = 16;
 
-type Item<P> = Result<<P as Contract>::Notification, Interruption>;
+type Item<P> = Result<<P as Contract>::ServerNotification, Interruption>;
 
 pub(super) struct Inbox<P: Contract>(Mutex<Queue<P>>);
 
@@ -110,13 +114,13 @@ impl<P: Contract> Notifications<P> {
     }
 
     /// The next notification, or a sign that some may be missing here.
-    pub async fn recv(&mut self) -> Option<Result<P::Notification, Interruption>> {
+    pub async fn recv(&mut self) -> Option<Result<P::ServerNotification, Interruption>> {
         futures_util::StreamExt::next(self).await
     }
 }
 
 impl<P: Contract> futures_util::Stream for Notifications<P> {
-    type Item = Result<P::Notification, Interruption>;
+    type Item = Result<P::ServerNotification, Interruption>;
 
     fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let mut queue = lock(&self.inbox.0);

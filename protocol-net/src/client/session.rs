@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tracing::Instrument;
 
 use super::backoff::Backoff;
-use super::end::{Answers, ClientEnd, RulesOf};
+use super::end::{Answers, ClientEnd, Listens, RulesOf};
 use super::handle::{Client, Holder};
 use super::notifications::{Inbox, Notifications};
 use super::owner::Owner;
@@ -37,6 +37,7 @@ pub(super) struct Options<K: ClientKind> {
     pub(super) rules: RulesOf<K>,
     pub(super) settings: Settings,
     pub(super) handler: Option<Arc<dyn Answers<K>>>,
+    pub(super) listener: Option<Arc<dyn Listens<K>>>,
     pub(super) steps: Vec<Step<K>>,
     pub(super) backoff: Option<Backoff>,
 }
@@ -152,6 +153,7 @@ impl<K: ClientKind> Session<K> {
             rules: self.options.rules.clone(),
             client: client.clone(),
             handler: self.options.handler.clone(),
+            listener: self.options.listener.clone(),
             handler_timeout: self.options.settings.handler_timeout,
             inbox: Arc::clone(&self.inbox),
         };

@@ -75,6 +75,12 @@ impl<W> Calls<W> {
         self.sent
     }
 
+    /// The number of the call that has been sent, if there is just one.
+    pub(super) fn only_sent(&self) -> Option<u64> {
+        let mut sent = self.by_number.iter().filter(|(_, (stage, _))| *stage == Stage::Sent);
+        (self.sent == 1).then(|| sent.next().map(|(number, _)| *number))?
+    }
+
     pub(super) const fn bytes_in_outbox(&self) -> usize {
         self.bytes_in_outbox
     }

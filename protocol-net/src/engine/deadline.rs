@@ -5,7 +5,8 @@ use std::pin::{Pin, pin};
 use std::task::Poll;
 use std::time::Duration;
 
-use moltzap_protocol::rpc::{CallContext, InternalError, RpcError};
+use futures_util::FutureExt;
+use moltzap_protocol::rpc::{CallContext, InternalError, Listening, RpcError};
 use tokio::time::{Instant, Sleep, sleep_until};
 
 thread_local! {
@@ -51,6 +52,15 @@ pub(crate) async fn within_deadline<T>(
         .into()))
     })
     .await
+}
+
+/// As [`within_deadline`], for a notification's handler, whose outcome nobody hears.
+pub(crate) async fn listen_within_deadline(
+    timeout: Duration,
+    context: &CallContext,
+    handler: Listening<'_>,
+) {
+    let _traced = within_deadline(timeout, context, handler.map(Ok)).await;
 }
 
 /// The time after `wait`, where a wait of decades stands for one that never ends.

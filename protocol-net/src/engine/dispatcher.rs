@@ -1,20 +1,23 @@
 //! What becomes of each frame that the peer sends.
 
 use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
 use std::task::{Context, Poll};
 
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use moltzap_protocol::rpc::{
-    Decoded, Frame, Invocation, MalformedFrame, MalformedKind, Request, RequestId, Response,
+    Decoded, Departure, Frame, Invocation, Limits, MalformedFrame, MalformedKind, Response,
     RpcError, Side,
 };
 use tokio::time::Instant;
 use tracing::{Instrument, Span};
 
-use super::endpoint::{Endpoint, Handler, NotificationOf};
-use super::intake::{Intake, Waiting, Work};
+use super::batch::Batch;
+use super::endpoint::{Endpoint, Handler};
+use super::intake::{Intake, Unanswered, Waiting, Work};
 use super::link::{Link, Waiter};
+use super::outbox::Kind;
 use super::responder::{Place, Responder};
 use super::state::State;
 use crate::error::{CallError, OVERLOADED};
@@ -24,7 +27,7 @@ use crate::transport::Received;
 pub(super) struct Dispatcher<E: Endpoint> {
     link: Link,
     pub(super) endpoint: E,
-    intake: Intake<E::Call, NotificationOf<E>>,
+    intake: Intake<E::Call, E::Notification>,
     /// Whether a refusal has been queued since the state last had room for more of them.
     has_refused: bool,
     /// Handlers run in the driver's task, which spares a wake-up for each call.
@@ -79,56 +82,111 @@ impl<E: Endpoint> Dispatcher<E> {
                 Ok(text) => text,
                 Err(malformed) => {
                     guarded(|| self.endpoint.observe(sender, &with_broken_bytes_escaped(bytes)));
-                    return self.reject(malformed, 0);
+                    return self.reject(malformed, 0, None);
                 }
             },
         };
         guarded(|| self.endpoint.observe(sender, text));
-        let Decoded { frame, bytes, .. } =
-            self.endpoint.decode(self.link.settings().incoming, text);
+        let limits = self.link.settings().incoming;
+        match self.link.encoder().dialect().split_batch(text, limits) {
+            None => _ = self.take_frame(text, limits, None, now, cx),
+            Some(Err(malformed)) => self.reject(malformed, text.len(), None),
+            Some(Ok(frames)) => {
+                let batch = Batch::new(self.link.clone(), frames.len());
+                // The frames of a batch share the memory that one frame may take.
+                let mut memory = limits.max_memory();
+                for text in frames {
+                    let bytes = self.take_frame(
+                        text,
+                        limits.with_max_memory(memory),
+                        Some(&batch),
+                        now,
+                        cx,
+                    );
+                    memory = memory.saturating_sub(bytes);
+                }
+            }
+        }
+    }
+
+    /// Acts on one frame, and gives the memory that it has taken.
+    #[inline]
+    fn take_frame(
+        &mut self,
+        text: &str,
+        limits: Limits,
+        batch: Option<&Arc<Batch>>,
+        now: Instant,
+        cx: &mut Context<'_>,
+    ) -> usize {
+        let Decoded { frame, bytes, .. } = self.endpoint.decode(limits, text);
         match frame {
             Ok(Frame::Request(request)) => {
-                self.admit(Waiting { work: Work::Call(request), bytes }, now, cx);
+                self.admit(
+                    Waiting { work: Work::Call { request, batch: batch.cloned() }, bytes },
+                    now,
+                    cx,
+                );
             }
-            Ok(Frame::Notification(notification)) if E::QUEUES_NOTIFICATIONS => {
+            Ok(Frame::Notification(notification)) if self.endpoint.queues_notifications() => {
                 self.admit(Waiting { work: Work::Notification(notification), bytes }, now, cx);
             }
             Ok(Frame::Notification(notification)) => _ = self.announce(notification, bytes),
             Ok(Frame::Success(success)) => self.link.answer(&success.id, Ok(success.result)),
+            Ok(Frame::Error(failure)) if failure.id.is_null() => {
+                if let Err(error) = self.link.fail_only_call(failure.error) {
+                    tracing::debug!(
+                        code = error.code(),
+                        "the peer has refused a frame, and has not said which"
+                    );
+                    self.endpoint.refused(error, bytes);
+                }
+            }
             Ok(Frame::Error(failure)) => {
                 self.link.answer(&failure.id, Err(CallError::Failed(failure.error)));
             }
-            Err(malformed) => self.reject(malformed, text.len()),
+            Err(malformed) => {
+                self.reject(malformed, text.len(), batch);
+                return 0;
+            }
         }
+        bytes
     }
 
-    fn reject(&mut self, malformed: MalformedFrame, bytes: usize) {
-        tracing::debug!(kind = %malformed.kind(), "a malformed frame");
-        let is_response =
-            malformed.method().is_none() && malformed.kind() != MalformedKind::NotJson;
+    fn reject(&mut self, malformed: MalformedFrame, bytes: usize, batch: Option<&Arc<Batch>>) {
+        let (kind, is_answered) = (malformed.kind(), malformed.needs_reply());
+        // A name that is not one of ours is the peer's text, and stays out of the trace.
+        tracing::debug!(%kind, method = malformed.method().filter(|_| kind == MalformedKind::InvalidParams), is_answered, "a malformed frame");
+        let is_response = malformed.method().is_none() && kind != MalformedKind::NotJson;
         if let Some(id) = malformed.id().filter(|_| is_response) {
             self.link.answer(id, Err(CallError::InvalidReply(malformed.fault().clone())));
         }
-        self.refuse(malformed.reply());
+        if is_answered {
+            self.refuse(malformed.reply(), batch);
+        }
         self.endpoint.malformed(malformed, bytes);
     }
 
-    /// A client answers only what has an id, or the two sides could trade errors for ever.
-    fn refuse(&mut self, response: Response) {
+    /// A client answers only what has an id, or it could trade errors for ever with a server that
+    /// answers everything.
+    fn refuse(&mut self, response: Response, batch: Option<&Arc<Batch>>) {
         self.has_refused = true;
-        if self.link.side() == Side::Server || response.id.is_some() {
-            self.link.refuse(response);
+        match batch {
+            _ if self.link.side() == Side::Client && response.id.is_none() => {}
+            Some(batch) => batch.add(Kind::Refusal, response),
+            None => self.link.refuse(response),
         }
     }
 
-    fn refuse_as_overloaded(&mut self, id: RequestId, why: &str) {
-        self.refuse(Response { id: Some(id), outcome: Err(RpcError::new(OVERLOADED, why)) });
+    fn refuse_as_overloaded(&mut self, Unanswered { id, batch }: Unanswered, why: &str) {
+        let outcome = Err(RpcError::new(OVERLOADED, why));
+        self.refuse(Response { id: Some(id), outcome }, batch.as_ref());
     }
 
     /// Starts `waiting` if its turn has come, and else queues it.
     fn admit(
         &mut self,
-        waiting: Waiting<E::Call, NotificationOf<E>>,
+        waiting: Waiting<E::Call, E::Notification>,
         now: Instant,
         cx: &mut Context<'_>,
     ) {
@@ -147,9 +205,9 @@ impl<E: Endpoint> Dispatcher<E> {
     pub(super) fn start_waiting(&mut self, most: usize, cx: &mut Context<'_>) {
         while self.intake.has_calls()
             && let Some(why) = self.link.inspect(|state| self.must_refuse_a_call(state))
-            && let Some(id) = self.intake.pop_newest_call()
+            && let Some(call) = self.intake.pop_newest_call()
         {
-            self.refuse_as_overloaded(id, why);
+            self.refuse_as_overloaded(call, why);
         }
         for _ in 0..most {
             let has_place = |next: &Waiting<_, _>| {
@@ -164,8 +222,8 @@ impl<E: Endpoint> Dispatcher<E> {
 
     /// Refuses the calls that have waited so long that their callers have probably given up.
     pub(super) fn refuse_overdue(&mut self, now: Instant) {
-        while let Some(id) = self.intake.pop_overdue_call(now.into_std()) {
-            self.refuse_as_overloaded(id, TOO_MANY);
+        while let Some(call) = self.intake.pop_overdue_call(now.into_std()) {
+            self.refuse_as_overloaded(call, TOO_MANY);
         }
     }
 
@@ -182,10 +240,17 @@ impl<E: Endpoint> Dispatcher<E> {
     }
 
     /// The state has counted `waiting` among the running handlers.
-    fn start(&mut self, waiting: Waiting<E::Call, NotificationOf<E>>, cx: &mut Context<'_>) {
+    fn start(&mut self, waiting: Waiting<E::Call, E::Notification>, cx: &mut Context<'_>) {
         let place = Place::new(self.link.clone(), waiting.load());
         match waiting.work {
-            Work::Call(request) => self.start_call(request, place, cx),
+            Work::Call { request, batch } => {
+                let span = tracing::debug_span!("call", method = request.call.facts().name);
+                let responder = Responder::new(place, request.id.clone(), batch);
+                let handler = span.in_scope(|| guarded(|| self.endpoint.call(request, responder)));
+                if let Some(handler) = handler.flatten() {
+                    self.run(handler, span, None, cx);
+                }
+            }
             Work::Notification(notification) => {
                 if let Some(handler) = self.announce(notification, waiting.bytes) {
                     self.run(handler, Span::current(), Some(place), cx);
@@ -194,28 +259,21 @@ impl<E: Endpoint> Dispatcher<E> {
         }
     }
 
-    fn start_call(&mut self, request: Request<E::Call>, place: Place, cx: &mut Context<'_>) {
-        let span = tracing::debug_span!("call", method = request.call.facts().name);
-        let responder = Responder::new(place, request.id.clone());
-        if let Some(handler) =
-            span.in_scope(|| guarded(|| self.endpoint.call(request, responder))).flatten()
-        {
-            self.run(handler, span, None, cx);
-        }
-    }
-
-    fn announce(&mut self, notification: NotificationOf<E>, bytes: usize) -> Option<Handler> {
+    fn announce(&mut self, notification: E::Notification, bytes: usize) -> Option<Handler> {
         let (side, facts) = (self.link.side(), notification.facts());
-        let why = if facts.sender == side {
+        let why = if facts.only_sender == Some(side) {
             format!("only the {side} sends {}", facts.name)
         } else if guarded(|| self.endpoint.has_logged_in()) != Some(true) {
             format!("{} needs a login", facts.name)
         } else {
             return guarded(|| self.endpoint.notification(notification, bytes)).flatten();
         };
-        let error =
-            RpcError::new(RpcError::INVALID_REQUEST, format!("Invalid request frame: {why}"));
-        self.refuse(Response { id: None, outcome: Err(error) });
+        tracing::debug!(why, "a notification is dropped");
+        if self.link.encoder().dialect().has(Departure::AnswerEveryBadFrame) {
+            let error =
+                RpcError::new(RpcError::INVALID_REQUEST, format!("Invalid request frame: {why}"));
+            self.refuse(Response { id: None, outcome: Err(error) }, None);
+        }
         None
     }
 

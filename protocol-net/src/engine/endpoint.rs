@@ -1,12 +1,12 @@
 //! What differs between a server's end of a connection and a client's.
 
 use futures_util::future::BoxFuture;
-use moltzap_protocol::rpc::{Contract, Decoded, Invocation, Limits, MalformedFrame, Request, Side};
+use moltzap_protocol::rpc::{
+    Contract, Decoded, Invocation, Limits, MalformedFrame, Request, RpcError, Side,
+};
 
 use super::responder::Responder;
 use crate::error::Closed;
-
-pub(super) type NotificationOf<E> = <<E as Endpoint>::Contract as Contract>::Notification;
 
 /// Work that is not done yet. The driver polls it at once, so work starts in wire order.
 pub(super) type Handler = BoxFuture<'static, ()>;
@@ -15,11 +15,13 @@ pub(crate) trait Endpoint: Send + 'static {
     type Contract: Contract;
     /// The calls that this end answers.
     type Call: Invocation;
+    /// The notifications that this end is sent.
+    type Notification: Invocation;
 
     /// Whether a notification waits behind the calls that came before it, and takes a handler's place.
-    const QUEUES_NOTIFICATIONS: bool;
+    fn queues_notifications(&self) -> bool;
 
-    fn decode(&self, limits: Limits, text: &str) -> Decoded<Self::Call, NotificationOf<Self>>;
+    fn decode(&self, limits: Limits, text: &str) -> Decoded<Self::Call, Self::Notification>;
 
     fn call(
         &mut self,
@@ -28,10 +30,12 @@ pub(crate) trait Endpoint: Send + 'static {
     ) -> Option<Handler>;
 
     /// `bytes` is the memory that the notification takes.
-    fn notification(&mut self, notification: NotificationOf<Self>, bytes: usize)
-    -> Option<Handler>;
+    fn notification(&mut self, notification: Self::Notification, bytes: usize) -> Option<Handler>;
 
     fn malformed(&self, _frame: MalformedFrame, _bytes: usize) {}
+
+    /// The peer has refused a frame of ours, and has not said which.
+    fn refused(&self, _error: RpcError, _bytes: usize) {}
 
     fn observe(&self, _sender: Side, _frame: &str) {}
 

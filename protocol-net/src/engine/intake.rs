@@ -1,15 +1,23 @@
 //! The peer's calls and notifications that wait for a handler, in wire order.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Instant;
 
 use moltzap_protocol::rpc::{Request, RequestId};
 
+use super::batch::Batch;
 use super::state::Load;
 
 pub(super) enum Work<C, N> {
-    Call(Request<C>),
+    Call { request: Request<C>, batch: Option<Arc<Batch>> },
     Notification(N),
+}
+
+/// A call that will get no handler, and is still owed a reply.
+pub(super) struct Unanswered {
+    pub(super) id: RequestId,
+    pub(super) batch: Option<Arc<Batch>>,
 }
 
 pub(super) struct Waiting<C, N> {
@@ -20,15 +28,18 @@ pub(super) struct Waiting<C, N> {
 
 impl<C, N> Waiting<C, N> {
     pub(super) const fn is_call(&self) -> bool {
-        matches!(self.work, Work::Call(_))
+        matches!(self.work, Work::Call { .. })
     }
 
     pub(super) const fn load(&self) -> Load {
         Load { is_call: self.is_call(), bytes: self.bytes }
     }
 
-    fn into_id(self) -> Option<RequestId> {
-        if let Work::Call(request) = self.work { Some(request.id) } else { None }
+    fn unanswered(self) -> Option<Unanswered> {
+        match self.work {
+            Work::Call { request, batch } => Some(Unanswered { id: request.id, batch }),
+            Work::Notification(_) => None,
+        }
     }
 }
 
@@ -76,20 +87,20 @@ impl<C, N> Intake<C, N> {
         self.remove(0)
     }
 
-    pub(super) fn pop_newest_call(&mut self) -> Option<RequestId> {
+    pub(super) fn pop_newest_call(&mut self) -> Option<Unanswered> {
         let place = self.queue.iter().rposition(|(waiting, _)| waiting.is_call())?;
-        self.remove(place)?.into_id()
+        self.remove(place)?.unanswered()
     }
 
     pub(super) const fn next_deadline(&self) -> Option<Instant> {
         self.earliest
     }
 
-    pub(super) fn pop_overdue_call(&mut self, now: Instant) -> Option<RequestId> {
+    pub(super) fn pop_overdue_call(&mut self, now: Instant) -> Option<Unanswered> {
         let place = self.queue.iter().position(|(waiting, _)| waiting.is_call());
         self.earliest = place.and_then(|place| self.queue[place].1);
         self.remove(place.filter(|_| self.earliest.is_some_and(|deadline| deadline <= now))?)?
-            .into_id()
+            .unanswered()
     }
 
     fn remove(&mut self, place: usize) -> Option<Waiting<C, N>> {

@@ -251,10 +251,14 @@ impl Link {
         .await
     }
 
+    pub(super) fn encode_response(&self, response: Response) -> Option<Outgoing> {
+        self.response_text(response).map(|text| self.shared.budget.share(text))
+    }
+
     /// A response that is past a limit becomes an error, so that its call does not go unanswered.
-    pub(super) fn encode_response(&self, mut response: Response) -> Option<Outgoing> {
+    pub(super) fn response_text(&self, mut response: Response) -> Option<String> {
         if let Some(cause) = response.outcome.as_ref().err().and_then(RpcError::private_cause) {
-            tracing::error!(cause, "a handler has failed");
+            tracing::error!(%cause, "a handler has failed");
         }
         let text = self.encoder().response(&response).or_else(|cause| {
             tracing::warn!(%cause, "a response cannot be sent");
@@ -264,13 +268,18 @@ impl Link {
                 .response(&response)
                 .or_else(|_| self.encoder().response(&Response { id: None, ..response }))
         });
-        Some(self.shared.budget.share(text.ok()?))
+        text.ok()
     }
 
     pub(super) fn refuse(&self, response: Response) {
-        if let Some(frame) = self.encode_response(response) {
-            self.change(|state| state.reply(self.scope, Kind::Refusal, frame));
+        if let Some(text) = self.response_text(response) {
+            self.queue_reply(Kind::Refusal, text);
         }
+    }
+
+    pub(super) fn queue_reply(&self, kind: Kind, text: String) {
+        let frame = self.shared.budget.share(text);
+        self.change(|state| state.reply(self.scope, kind, frame));
     }
 
     /// Makes a call, and waits for its outcome.
@@ -325,6 +334,13 @@ impl Link {
         {
             waiter.wake(outcome);
         }
+    }
+
+    /// Ends the call that an error with no id must be about. The error is given back if that is in doubt.
+    pub(super) fn fail_only_call(&self, error: RpcError) -> Result<(), RpcError> {
+        let Some(waiter) = self.change(State::answer_only_call) else { return Err(error) };
+        waiter.wake(Err(CallError::Failed(error)));
+        Ok(())
     }
 
     pub(super) fn time_out_calls(&self, now: Instant) {

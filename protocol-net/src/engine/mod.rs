@@ -4,8 +4,10 @@
 //! `state` holds what the handles share: our `calls`, the `outbox`, and how much work is running. With
 //! `intake` and `liveness` it makes every decision, and none of them has I/O, a clock or a lock.
 //! `link` puts the state behind a lock and wakes whoever waits. `driver` moves frames to and from a
-//! transport, `dispatcher` acts on those that come in, and `farewell` ends the connection.
+//! transport, `dispatcher` acts on those that come in, `batch` gathers the replies to an array of
+//! them, and `farewell` ends the connection.
 
+mod batch;
 mod budget;
 mod calls;
 mod deadline;
@@ -23,7 +25,7 @@ mod state;
 mod tests;
 
 pub(crate) use budget::Budget;
-pub(crate) use deadline::{from_now, within_deadline};
+pub(crate) use deadline::{from_now, listen_within_deadline, within_deadline};
 pub(crate) use driver::Driver;
 pub(crate) use endpoint::Endpoint;
 pub use link::PendingCall;

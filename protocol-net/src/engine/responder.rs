@@ -1,10 +1,12 @@
 //! The duty to answer one of the peer's calls.
 
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use moltzap_protocol::rpc::{Extends, InternalError, RequestId, Response, RpcError};
 use moltzap_protocol::wire::RawJson;
 
+use super::batch::Batch;
 use super::link::Link;
 use super::outbox::Kind;
 use super::state::Load;
@@ -44,14 +46,16 @@ pub struct Responder<P> {
 }
 
 struct Duty {
+    /// It is dropped before the place, so that a shutdown that waits for the place finds its array.
+    batch: Option<Arc<Batch>>,
     place: Place,
     /// It is taken when the call is answered.
     id: Option<RequestId>,
 }
 
 impl<P> Responder<P> {
-    pub(super) const fn new(place: Place, id: RequestId) -> Self {
-        Self { duty: Duty { place, id: Some(id) }, protocol: PhantomData }
+    pub(super) const fn new(place: Place, id: RequestId, batch: Option<Arc<Batch>>) -> Self {
+        Self { duty: Duty { batch, place, id: Some(id) }, protocol: PhantomData }
     }
 
     /// Queues the reply, behind all that has been queued before it.
@@ -70,8 +74,11 @@ impl<P> Responder<P> {
 
 impl Duty {
     fn answer(&mut self, outcome: Result<RawJson, RpcError>) {
-        self.place.reply =
-            self.place.link.encode_response(Response { id: self.id.take(), outcome });
+        let response = Response { id: self.id.take(), outcome };
+        match &self.batch {
+            Some(batch) => batch.add(Kind::Reply, response),
+            None => self.place.reply = self.place.link.encode_response(response),
+        }
     }
 }
 

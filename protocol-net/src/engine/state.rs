@@ -32,6 +32,11 @@ pub(super) struct State<W> {
     written: u64,
     /// How many calls have been given up since their entries were last cleared out of the outbox.
     given_up: usize,
+    /// The number of our latest call.
+    latest_call: u64,
+    /// The latest call before our latest notification, until the answer to a later call shows that the
+    /// peer has read past that notification.
+    notified_after: Option<u64>,
     running: Running,
     /// The number of the connection. A client that reconnects has one after another.
     connection: u64,
@@ -84,6 +89,8 @@ impl<W> State<W> {
             outbox: Outbox::default(),
             written: 0,
             given_up: 0,
+            latest_call: 0,
+            notified_after: None,
             running: Running::default(),
             connection: 0,
             phase: Phase::Closed,
@@ -97,6 +104,7 @@ impl<W> State<W> {
     pub(super) fn open(&mut self, phase: Phase) -> Scope {
         self.connection += 1;
         self.running = Running::default();
+        self.notified_after = None;
         // A session that has been ended meanwhile stays so.
         if self.is_renewed {
             (self.phase, self.is_renewed) = (phase, self.reconnects);
@@ -167,6 +175,7 @@ impl<W> State<W> {
             return Err((CallError::Overloaded, call.waiter));
         }
         call.is_repeatable &= self.is_renewed && call.scope == Scope::Session;
+        self.latest_call = self.latest_call.max(number);
         self.calls.add(number, call);
         self.admit_calls();
         Ok(())
@@ -192,8 +201,15 @@ impl<W> State<W> {
 
     pub(super) fn answer_call(&mut self, number: u64) -> Option<W> {
         let waiter = self.calls.answer(number);
+        self.notified_after.take_if(|earlier| waiter.is_some() && *earlier < number);
         self.admit_calls();
         waiter
+    }
+
+    /// Answers the one call that is in flight, unless the peer may have meant another frame of ours.
+    pub(super) fn answer_only_call(&mut self) -> Option<W> {
+        let number = self.calls.only_sent().filter(|_| self.notified_after.is_none())?;
+        self.answer_call(number)
     }
 
     /// A call that has not been written yet never will be.
@@ -242,6 +258,7 @@ impl<W> State<W> {
         if !self.can_notify(scope) {
             return Err(SendError::Full);
         }
+        self.notified_after = Some(self.latest_call);
         self.queue(Kind::Notification, frame);
         Ok(())
     }

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use moltzap_protocol::rpc::{
-    CallContext, Contract, Decoded, Invocation, Limits, Request, RpcError, Running, Side,
+    CallContext, Contract, Decoded, Invocation, Limits, Listening, Request, RpcError, Running, Side,
 };
 
 use super::host::{Connection, Host, Incoming};
 use super::turns::{Turn, Turns};
-use crate::engine::{Endpoint, Responder, within_deadline};
+use crate::engine::{Endpoint, Responder, listen_within_deadline, within_deadline};
 use crate::error::Closed;
 
 pub(super) type ConnectionOf<P, H> = Connection<P, <H as Host<P>>::State>;
@@ -26,6 +26,15 @@ pub(super) type Router<P, H> = dyn for<'a> Fn(
     + Send
     + Sync;
 
+/// Starts a notification's handler, or gives the notification back if it has none.
+pub(super) type Listener<P, H> =
+    for<'a> fn(
+        <P as Contract>::ClientNotification,
+        &'a H,
+        &'a ConnectionOf<P, H>,
+        &'a CallContext,
+    ) -> Result<Listening<'a>, <P as Contract>::ClientNotification>;
+
 /// What has become of a call that [`Server::with_router`](crate::Server::with_router) gave out.
 pub enum Routed<'a, P> {
     /// Its responder has answered, or has been kept to answer later.
@@ -40,6 +49,8 @@ pub(super) struct Application<P: Contract, H: Host<P>> {
     pub(super) rules: P::Rules,
     /// Where authorized calls go.
     pub(super) router: Box<Router<P, H>>,
+    /// Where authorized notifications go.
+    pub(super) listener: Listener<P, H>,
 }
 
 pub(super) struct ServerEnd<P: Contract, H: Host<P>> {
@@ -70,15 +81,26 @@ impl<P: Contract, H: Host<P>> Served<P, H> {
         turn.take().await;
         verdict
     }
+
+    async fn listen(&self, notification: P::ClientNotification) {
+        let (host, context) = (&self.application.host, CallContext::default());
+        match (self.application.listener)(notification, host, &self.connection, &context) {
+            Ok(handler) => listen_within_deadline(self.timeout(), &context, handler).await,
+            Err(notification) => host.notified(&self.connection, notification),
+        }
+    }
 }
 
 impl<P: Contract, H: Host<P>> Endpoint for ServerEnd<P, H> {
     type Contract = P;
     type Call = P::ClientCall;
+    type Notification = P::ClientNotification;
 
-    const QUEUES_NOTIFICATIONS: bool = true;
+    fn queues_notifications(&self) -> bool {
+        true
+    }
 
-    fn decode(&self, limits: Limits, text: &str) -> Decoded<P::ClientCall, P::Notification> {
+    fn decode(&self, limits: Limits, text: &str) -> Decoded<P::ClientCall, P::ClientNotification> {
         P::decode_from_client(&self.served.application.rules, limits, text)
     }
 
@@ -106,13 +128,13 @@ impl<P: Contract, H: Host<P>> Endpoint for ServerEnd<P, H> {
 
     fn notification(
         &mut self,
-        notification: P::Notification,
+        notification: P::ClientNotification,
         _: usize,
     ) -> Option<BoxFuture<'static, ()>> {
         let (served, turn) = (Arc::clone(&self.served), self.turns.next());
         Some(Box::pin(async move {
             match served.authorize(Incoming::Notification(&notification), turn).await {
-                Ok(()) => served.application.host.notified(&served.connection, notification),
+                Ok(()) => served.listen(notification).await,
                 Err(refusal) => {
                     tracing::debug!(
                         method = notification.facts().name,

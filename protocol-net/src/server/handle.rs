@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use moltzap_protocol::rpc::{CallContext, Contract, Protocol, Serve};
+use moltzap_protocol::rpc::{CallContext, Contract, Listen, Protocol, Serve};
 use moltzap_protocol::schema::Bundle;
 use tracing::Instrument;
 
@@ -39,18 +39,24 @@ pub struct Server<P: Contract, H: Host<P>> {
 }
 
 impl<P: Protocol, H: Host<P>> Server<P, H> {
-    /// A server whose calls go to the handler traits that `host` implements.
+    /// A server whose calls and notifications go to the handler traits that `host` implements.
     pub fn new(host: H) -> Self
     where
         P::ClientCall: Serve<H, ConnectionOf<P, H>>,
+        P::ClientNotification: Listen<H, ConnectionOf<P, H>>,
     {
-        Self::with_router(host, |host, connection, request, responder, call| {
-            Routed::ToHandler(request.call.serve(host, connection, call), responder)
+        Self::of(Application {
+            host,
+            rules: (),
+            router: Box::new(|host, connection, request, responder, call| {
+                Routed::ToHandler(request.call.serve(host, connection, call), responder)
+            }),
+            listener: Listen::listen,
         })
     }
 
     /// A server that gives each authorized call to `dispatch`, in wire order, with no handler
-    /// traits. This suits a server that is one state machine.
+    /// traits. This suits a server that is one state machine. Notifications go to [`Host::notified`].
     pub fn with_dispatch(
         host: H,
         dispatch: impl Fn(&H, &ConnectionOf<P, H>, RequestOf<P>, Responder<P>) + Send + Sync + 'static,
@@ -59,7 +65,7 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
     }
 
     /// A server that gives some calls to handlers and others to a state machine. `router` gets each
-    /// authorized call in wire order.
+    /// authorized call in wire order. Notifications go to [`Host::notified`].
     pub fn with_router(
         host: H,
         router: impl for<'a> Fn(
@@ -73,7 +79,12 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
         + Sync
         + 'static,
     ) -> Self {
-        Self::of(Application { host, rules: (), router: Box::new(router) })
+        Self::of(Application {
+            host,
+            rules: (),
+            router: Box::new(router),
+            listener: |it, _, _, _| Err(it),
+        })
     }
 }
 
@@ -105,6 +116,7 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
                 dispatch(host, connection, request, responder);
                 Routed::Taken
             }),
+            listener: |it, _, _, _| Err(it),
         })
     }
 

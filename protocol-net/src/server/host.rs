@@ -33,8 +33,14 @@ pub trait Host<P: Contract>: Send + Sync + Sized + 'static {
         true
     }
 
-    /// A notification that [`Self::authorize`] has let through, in wire order.
-    fn notified(&self, _connection: &Connection<P, Self::State>, _notification: P::Notification) {}
+    /// A notification that [`Self::authorize`] has let through and that goes to no handler trait, in
+    /// wire order.
+    fn notified(
+        &self,
+        _connection: &Connection<P, Self::State>,
+        _notification: P::ClientNotification,
+    ) {
+    }
 
     /// Each frame as it is read or written, with its secrets.
     fn observe(&self, _connection: &Connection<P, Self::State>, _sender: Side, _frame: &str) {}
@@ -49,7 +55,7 @@ pub enum Incoming<'a, P: Contract> {
     /// A call.
     Call(&'a P::ClientCall),
     /// A notification.
-    Notification(&'a P::Notification),
+    Notification(&'a P::ClientNotification),
 }
 
 impl<P: Protocol> Incoming<'_, P> {

@@ -88,7 +88,7 @@ impl<P: Contract> Peer<P> {
     }
 
     /// As [`Self::notify`], for a notification that is chosen at run time.
-    pub fn notify_any(&self, notification: &P::Notification) -> Result<(), SendError> {
+    pub fn notify_any(&self, notification: &P::ServerNotification) -> Result<(), SendError> {
         self.link.notify(self.link.encoder().invocation(None, notification))
     }
 

@@ -95,19 +95,10 @@ fn plainly_spelt(text: &str) -> Cow<'_, str> {
 }
 
 fn secret_members(shape: &Shape, names: &mut BTreeSet<&'static str>) {
-    let members: Vec<_> = match *shape {
-        Shape::Named(named) => return secret_members(named.body(), names),
-        Shape::List { item: inner, .. }
-        | Shape::Map { value: inner, .. }
-        | Shape::Nullable(inner) => return secret_members(inner, names),
-        Shape::Object(members) => members.iter().collect(),
-        Shape::Union(arms) => arms.iter().flat_map(|arm| arm.members).collect(),
-        _ => return,
-    };
-    for member in members {
-        names.extend(
-            matches!(member.shape, Shape::Named(named) if named.is_secret()).then_some(member.name),
-        );
-        secret_members(member.shape, names);
-    }
+    let secrets = shape
+        .members()
+        .into_iter()
+        .filter(|it| matches!(it.shape, Shape::Named(named) if named.is_secret()));
+    names.extend(secrets.map(|member| member.name));
+    shape.inner_shapes().into_iter().for_each(|inner| secret_members(inner, names));
 }

@@ -16,6 +16,10 @@ pub struct Checker<'a, P> {
     input: Box<dyn BufRead + 'a>,
     form: Form,
     judge: Judge<P>,
+    /// Those of a batch that have not been given out yet.
+    waiting: std::vec::IntoIter<Judgement>,
+    /// The line of the latest entry.
+    line: u64,
     summary: Summary,
 }
 
@@ -39,6 +43,8 @@ impl<'a, P: Protocol> Checker<'a, P> {
                 Form::Lines(Entries::new(longest))
             },
             judge: Judge::new(limits),
+            waiting: Vec::new().into_iter(),
+            line: 0,
             summary: Summary::default(),
         })
     }
@@ -58,16 +64,24 @@ impl<P: Protocol> Iterator for Checker<'_, P> {
     type Item = io::Result<Judgement>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let entry = match &mut self.form {
-            Form::Lines(entries) => entries.next(&mut self.input),
-            Form::Array(items) => items.next(&mut self.input),
-        };
-        Some(entry.transpose()?.map(|entry| {
-            let judgement =
-                entry.text.map_or_else(Judgement::unreadable, |text| self.judge.judge(&text));
-            self.summary.count(&judgement);
-            Judgement { line: entry.line, ..judgement }
-        }))
+        while self.waiting.len() == 0 {
+            let entry = match &mut self.form {
+                Form::Lines(entries) => entries.next(&mut self.input),
+                Form::Array(items) => items.next(&mut self.input),
+            };
+            let entry = match entry.transpose()? {
+                Ok(entry) => entry,
+                Err(error) => return Some(Err(error)),
+            };
+            let judgements = match entry.text {
+                Ok(text) => self.judge.judge(&text),
+                Err(cause) => vec![Judgement::unreadable(cause)],
+            };
+            (self.line, self.waiting) = (entry.line, judgements.into_iter());
+        }
+        let judgement = self.waiting.next()?;
+        self.summary.count(&judgement);
+        Some(Ok(Judgement { line: self.line, ..judgement }))
     }
 }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use moltzap_protocol::rpc::{
-    Catalog, Codec, ErrorInfo, Frame, Limits, MalformedFrame, MalformedKind, Protocol, RequestId,
-    Side,
+    Catalog, Codec, Departure, ErrorInfo, Frame, Limits, MalformedFrame, MalformedKind, Protocol,
+    RequestId, Side,
 };
 use moltzap_protocol::wire::{Invalid, RawJson, Wire};
 
@@ -26,13 +26,13 @@ enum Scope<'a> {
 
 pub struct Judge<P> {
     codec: Codec<P>,
-    errors: BTreeMap<i64, &'static ErrorInfo>,
+    errors: Vec<&'static ErrorInfo>,
     pending: Pending,
 }
 
 impl<P: Protocol> Judge<P> {
     pub fn new(limits: Limits) -> Self {
-        let errors = P::INFO.all_errors().map(|error| (error.code.into(), error)).collect();
+        let errors = P::INFO.all_errors().collect();
         Self { codec: Codec::with_limits(limits), errors, pending: Pending::default() }
     }
 
@@ -41,33 +41,54 @@ impl<P: Protocol> Judge<P> {
         self.pending.forgotten
     }
 
-    pub fn judge(&mut self, entry: &str) -> Judgement {
+    /// One judgement, or for a batch one for each of its frames.
+    pub fn judge(&mut self, entry: &str) -> Vec<Judgement> {
         // Only the text within a label can make a line longer than a frame. Any other such line is
         // refused by its length, before anything is built from it.
-        if entry.len() > self.codec.limits().max_bytes()
-            && bytes_outside_strings(entry) > LARGEST_LABEL
-        {
-            return self.raw(entry);
-        }
-        match envelope(entry) {
+        let is_too_long = entry.len() > self.codec.limits().max_bytes()
+            && bytes_outside_strings(entry) > LARGEST_LABEL;
+        match (!is_too_long).then(|| envelope(entry)).flatten() {
             Some(members) => self.labelled(&members).unwrap_or_else(|fault| {
-                Judgement::unreadable(format!("invalid capture line: {fault}"))
+                vec![Judgement::unreadable(format!("invalid capture line: {fault}"))]
             }),
-            None if entry.starts_with('[') && RawJson::from_json(entry).is_ok() => {
-                Judgement::unreadable(
-                    "expected a frame, found an array; this protocol has no batches".to_owned(),
-                )
-            }
-            None => self.raw(entry),
+            None => self.each_frame(entry, Self::raw),
         }
     }
 
+    /// Gives `judge` the frame `text`, or each frame of that batch. A fault's path starts at the batch.
+    fn each_frame(
+        &mut self,
+        text: &str,
+        judge: impl Fn(&mut Self, &str) -> Judgement,
+    ) -> Vec<Judgement> {
+        match self.codec.split_batch(text) {
+            None => vec![judge(self, text)],
+            Some(Err(malformed)) => {
+                vec![Judgement::rejected(None, malformed.kind(), malformed.fault())]
+            }
+            Some(Ok(frames)) => frames
+                .iter()
+                .enumerate()
+                .map(|(index, it)| judge(self, it).in_batch(index))
+                .collect(),
+        }
+    }
+
+    /// A frame whose sender is not known is a client's, unless only the server can have sent it.
     fn raw(&mut self, text: &str) -> Judgement {
         match self.codec.decode_client_inbound(text) {
-            Err(fault)
-                if fault.method().is_some_and(|it| P::ServerCall::INFO.find(it).is_some()) =>
-            {
+            Err(fault) if is_of_the_server::<P>(&fault) => {
                 self.frame(self.codec.decode_server_inbound(text), Side::Server, Scope::Capture)
+            }
+            Err(fault)
+                if text.starts_with('[') && fault.kind() == MalformedKind::InvalidEnvelope =>
+            {
+                let aside = if P::INFO.dialect().has(Departure::NoBatches) {
+                    "; this protocol has no batches"
+                } else {
+                    ""
+                };
+                Judgement::unreadable(format!("expected a frame, found an array{aside}"))
             }
             Err(fault) if has_more_than_a_frame(text, &fault) => Judgement::unreadable(format!(
                 "a line must be one JSON frame and nothing else: {}",
@@ -77,7 +98,7 @@ impl<P: Protocol> Judge<P> {
         }
     }
 
-    fn labelled(&mut self, members: &BTreeMap<String, RawJson>) -> Result<Judgement, Invalid> {
+    fn labelled(&mut self, members: &BTreeMap<String, RawJson>) -> Result<Vec<Judgement>, Invalid> {
         let string = |key: &str| {
             let member = members.get(key).ok_or_else(|| Invalid::new("a string", "nothing"));
             member.and_then(RawJson::parse::<String>).map_err(|fault| fault.under(key))
@@ -88,17 +109,21 @@ impl<P: Protocol> Judge<P> {
         let scope = connection.map_or(Scope::Alone, Scope::Connection);
         let answered = role.strip_prefix("result:").and_then(|method| P::INFO.find(method));
         Ok(match (role.as_str(), answered.filter(|method| method.result.is_some())) {
-            ("client-inbound", _) => {
-                self.frame(self.codec.decode_client_inbound(&text), Side::Client, scope)
-            }
-            ("server-inbound", _) => {
-                self.frame(self.codec.decode_server_inbound(&text), Side::Server, scope)
-            }
+            ("client-inbound", _) => self.each_frame(&text, |judge, text| {
+                judge.frame(judge.codec.decode_client_inbound(text), Side::Client, scope)
+            }),
+            ("server-inbound", _) => self.each_frame(&text, |judge, text| {
+                judge.frame(judge.codec.decode_server_inbound(text), Side::Server, scope)
+            }),
             (_, Some(method)) => {
-                match self.codec.decode_result(&text).and_then(|it| method.check_result(&it)) {
-                    Ok(()) => Judgement::new(Some(method.name), Verdict::Valid),
-                    Err(fault) => Judgement::rejected(Some(method.name), "invalid result", &fault),
-                }
+                vec![
+                    match self.codec.decode_result(&text).and_then(|it| method.check_result(&it)) {
+                        Ok(()) => Judgement::new(Some(method.name), Verdict::Valid),
+                        Err(fault) => {
+                            Judgement::rejected(Some(method.name), "invalid result", &fault)
+                        }
+                    },
+                ]
             }
             _ => {
                 let expected =
@@ -110,9 +135,9 @@ impl<P: Protocol> Judge<P> {
         })
     }
 
-    fn frame<C: Catalog>(
+    fn frame<C: Catalog, N: Catalog>(
         &mut self,
-        decoded: Result<Frame<C, P::Notification>, MalformedFrame>,
+        decoded: Result<Frame<C, N>, MalformedFrame>,
         sender: Side,
         scope: Scope<'_>,
     ) -> Judgement {
@@ -130,15 +155,13 @@ impl<P: Protocol> Judge<P> {
                 let key = self.key(scope, sender.other(), &failure.id);
                 let method = key.and_then(|key| self.pending.answer(key, |_| true));
                 // With no request there is no telling whose error this is, so its data is left alone.
-                let declared = method.and_then(|_| self.errors.get(&failure.error.code()));
+                let declared = method.and_then(|_| ErrorInfo::pick(&self.errors, &failure.error));
                 let name = method.map(|method| method.name);
-                match declared.zip(failure.error.raw_data()).map(|(it, data)| it.check_data(data)) {
-                    Some(Err(fault)) => Judgement::rejected(
-                        name,
-                        "invalid error data",
-                        &fault.under("data").under("error"),
-                    ),
-                    Some(Ok(())) | None => Judgement::new(name, Verdict::Error),
+                match declared.map_or(Ok(()), |it| it.check_data(&failure.error)) {
+                    Ok(()) => Judgement::new(name, Verdict::Error),
+                    Err(fault) => {
+                        Judgement::rejected(name, "invalid error data", &fault.under("error"))
+                    }
                 }
             }
             Ok(Frame::Success(success)) => {
@@ -163,11 +186,11 @@ impl<P: Protocol> Judge<P> {
                 {
                     self.pending.add(key, method);
                 }
-                Judgement::rejected(
-                    method.map(|method| method.name),
-                    malformed.kind(),
-                    malformed.fault(),
-                )
+                let what = match malformed.error() {
+                    Some(error) => format!("{}, with the error {error}", malformed.kind()),
+                    None => malformed.kind().to_string(),
+                };
+                Judgement::rejected(method.map(|method| method.name), what, malformed.fault())
             }
         }
     }
@@ -180,6 +203,13 @@ impl<P: Protocol> Judge<P> {
             Scope::Alone => None,
         }
     }
+}
+
+/// Whether a frame that does not decode as a client's has a method that the server sends.
+fn is_of_the_server<P: Protocol>(fault: &MalformedFrame) -> bool {
+    let methods =
+        if fault.id().is_some() { P::ServerCall::INFO } else { P::ServerNotification::INFO };
+    fault.method().is_some_and(|name| methods.find(name).is_some())
 }
 
 /// Whether something stands before or after the frame, as a log's timestamp or arrow does.

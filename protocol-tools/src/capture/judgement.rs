@@ -54,6 +54,13 @@ impl Judgement {
         Self::new(method, Verdict::Reject { path: fault.path().to_owned(), message })
     }
 
+    pub(super) fn in_batch(mut self, index: usize) -> Self {
+        if let Verdict::Reject { path, .. } = &mut self.verdict {
+            *path = format!("/{index}{path}");
+        }
+        self
+    }
+
     /// Whether the frame is at fault.
     pub const fn is_rejected(&self) -> bool {
         matches!(self.verdict, Verdict::Reject { .. })

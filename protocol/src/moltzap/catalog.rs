@@ -23,6 +23,7 @@ crate::protocol! {
     name = "MoltZap",
     version = PROTOCOL_VERSION,
     ids = strings,
+    departures = [NoBatches, NoNullIds, AnswerEveryBadFrame, DecodeNotificationsOfBothSides],
     modules = [
         transport::errors,
         identity::agents, identity::contacts, identity::registration,

@@ -1,19 +1,24 @@
 //! The compile-time checks of methods, errors and imports. Each runs at the user's own token.
 
-pub use crate::wire::check::{Literal, default, member, union_member, used_type};
+pub use crate::wire::check::{Literal, default, flattened, member, required_member, used_type};
 
 use crate::rpc::{ErrorInfo, RpcError};
 use crate::wire::check::may_use;
 use crate::wire::check::message::{Message, fail};
+use crate::wire::kinds::Kinds;
 use crate::wire::layer::{Graph, same};
-use crate::wire::shape::Outline;
+use crate::wire::shape::Form;
 use crate::wire::{LayerInfo, Shape};
 
 /// As [`used_type`], for a whole `params`.
 #[track_caller]
-pub const fn params(layer: &LayerInfo, shape: &Shape) {
-    if !matches!(shape.outline(), Outline::Object) {
-        fail(&["`params` must be an object; give this value a name: `{ name: Type }`"]);
+pub const fn params(layer: &LayerInfo, (shape, form): (&Shape, &Form)) {
+    if !matches!(shape, Shape::Null)
+        && !form.kinds.is_within(Kinds::OBJECT.or(Kinds::ARRAY).or(Kinds::UNKNOWN))
+    {
+        fail(&[
+            "`params` must be an object or an array; write `{ name: Type }`, `[name: Type]`, or `()` for none",
+        ]);
     }
     used_type(layer, shape);
 }
@@ -23,10 +28,12 @@ pub const fn params(layer: &LayerInfo, shape: &Shape) {
 pub const fn error(layer: &LayerInfo, listed: &[&ErrorInfo], index: usize) {
     let (error, earlier) = (listed[index], listed.split_at(index).0);
     may_use(layer, error.name, error.layer);
-    if let Some(other) = with_code(earlier, error.code) {
+    if let Some(other) = with_code(earlier, error.code)
+        && !error.shares_code
+    {
         Message::new(&["`", other.name, "` already stands for code "])
             .number(error.code as i128)
-            .text(&[" in this list; a receiver tells errors apart by code, so list only one"])
+            .text(&[" in this list; a receiver tells errors apart by code, so list only one, or give one the flag `shared_code`"])
             .fail();
     }
 }
@@ -163,7 +170,7 @@ const fn first_segment(path: &str) -> (&str, &str) {
 
 const fn with_code<'a>(mut errors: &[&'a ErrorInfo], code: i32) -> Option<&'a ErrorInfo> {
     while let [error, rest @ ..] = errors {
-        if error.code == code {
+        if error.code == code && !error.shares_code {
             return Some(error);
         }
         errors = rest;

@@ -8,6 +8,7 @@ macro_rules! __object {
     ($rt:ident $kind:ident $which:ident [$($generics:tt)*] $type:ty, $($shape_arguments:tt)*) => {
         impl<$($generics)*> $rt::Wire for $type {
             const SHAPE: &'static $rt::Shape = &$rt::$kind::shape::<Self, $which>($($shape_arguments)*);
+            const FORM: &'static $rt::Form = &$rt::$kind::form::<Self, $which>();
 
             #[inline]
             #[doc(hidden)]
@@ -104,13 +105,6 @@ macro_rules! __declared_error {
         const _: () = {
             use $crate::__private::parameter as message;
             impl $name {
-                /// The error with its default message and no data.
-                #[must_use]
-                pub fn new() -> Self {
-                    let __info = <Self as $crate::__private::DeclaredError>::INFO;
-                    Self($crate::__private::RpcError::new(__info.code, __info.message))
-                }
-
                 /// Replaces the default message.
                 #[must_use]
                 pub fn with_message(
@@ -136,12 +130,6 @@ macro_rules! __declared_error {
 
             fn wrap(__error: $crate::__private::RpcError, _: $crate::__private::Seal) -> Self {
                 Self(__error)
-            }
-        }
-
-        impl ::core::default::Default for $name {
-            fn default() -> Self {
-                Self::new()
             }
         }
 

@@ -20,14 +20,17 @@ pub use self::support::*;
 pub use crate::rpc::catalog::Choices;
 pub use crate::rpc::error::Seal;
 pub use crate::rpc::*;
-pub use crate::wire::brand::{Bounded, Brand, Checked, Pattern, Patterned, brand_shape};
+pub use crate::wire::brand::{
+    Bounded, Brand, Checked, ParsedBounds, Pattern, Patterned, brand_shape,
+};
+pub use crate::wire::enumeration::*;
 pub use crate::wire::interop::support::*;
 pub use crate::wire::layer::{Graph, Primitive};
 pub use crate::wire::named::About;
 pub use crate::wire::record::*;
-pub use crate::wire::string_enum::*;
+pub use crate::wire::shape::Form;
 pub use crate::wire::traits::{Scalar, clone_by_slot, read_by_slot};
 pub use crate::wire::{
-    Arm, Choice, Float, Invalid, Layer, LayerInfo, MapKey, MayUse, Notes, RawJson, Reader, Shape,
-    Wire, Writer,
+    Arm, Bounds, Choice, Float, Int, Invalid, JsonObject, Layer, LayerInfo, Main, MapKey, MayUse,
+    Notes, RawJson, Reader, Shape, Wire, Writer,
 };

@@ -45,6 +45,12 @@ macro_rules! __string_enum {
 
 #[doc(hidden)]
 #[macro_export]
+macro_rules! __int_enum {
+    ($($input:tt)*) => { $crate::__private::macros::int_enum! { $crate $($input)* } };
+}
+
+#[doc(hidden)]
+#[macro_export]
 macro_rules! __error {
     ($($input:tt)*) => { $crate::__private::macros::error! { $crate $($input)* } };
 }

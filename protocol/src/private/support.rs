@@ -5,16 +5,18 @@ use std::fmt;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::rpc::{
-    AnyParams, Call, CallContext, Catalog, Cx, ErrorInfo, Errors, Method, Reply, RpcError, Running,
+    AnyParams, Call, CallContext, Catalog, Cx, ErrorInfo, Errors, Listening, Method, Reply,
+    RpcError, Running, params,
 };
+use crate::wire::shape::Form;
 use crate::wire::{Invalid, Layer, LayerInfo, RawJson, Reader, Shape, Wire};
 
 /// `protocol!` shadows this with an inherent `true` on each item that it finds.
-pub trait Unlisted {
+pub trait InNoCatalog {
     const __LISTED: bool = false;
 }
 
-impl<T> Unlisted for T {}
+impl<T> InNoCatalog for T {}
 
 pub trait HasData {
     type Data: Wire;
@@ -40,8 +42,8 @@ pub const fn layer_of<M: Method>() -> &'static LayerInfo {
     M::Layer::INFO
 }
 
-pub const fn params_of<M: Method>() -> &'static Shape {
-    <M::Params as Wire>::SHAPE
+pub const fn params_of<M: Method>() -> (&'static Shape, &'static Form) {
+    (M::Params::SHAPE, M::Params::FORM)
 }
 
 pub const fn result_of<M: Call>() -> &'static Shape {
@@ -53,7 +55,7 @@ pub fn read_member<M: Method, K>(
     reader: &mut Reader<'_>,
     variant: fn(M::Params) -> K,
 ) -> Result<K, Invalid> {
-    M::Params::read(reader).map(variant)
+    params::read(reader).map(variant)
 }
 
 #[inline]
@@ -104,9 +106,37 @@ where
     })
 }
 
+/// As [`start`], for a notification.
+pub fn start_listening<'a, M: Method, H, C, F>(
+    method: HandlerMethod<'a, M, H, C, F>,
+    handler: &'a H,
+    connection: &'a C,
+    call: &'a CallContext,
+    params: M::Params,
+) -> Listening<'a>
+where
+    F: Future<Output = ()> + Send + 'a,
+{
+    Box::pin(method(handler, Cx::of_call(connection, call), params))
+}
+
+pub fn required_data<E: HasData>(error: &RpcError) -> Result<E::Data, Invalid> {
+    data::<E>(error).unwrap_or_else(|| Err(Invalid::new("the error's data", "nothing")))
+}
+
+/// A default that is invalid is the program's own mistake, which building its bundle reports too.
+#[track_caller]
+pub fn default_of<T: Wire>(key: &str, json: &str) -> T {
+    T::from_json(json).unwrap_or_else(|fault| panic!("the default of `{key}` is invalid: {fault}"))
+}
+
+pub fn default_error(info: &ErrorInfo) -> RpcError {
+    RpcError::new(info.code, info.message)
+}
+
 pub fn debug_errors<E: Errors>(errors: &E, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let error = errors.as_wire();
-    match E::DECLARED.iter().find(|declared| error.is(declared.code)) {
+    match ErrorInfo::pick(E::DECLARED, error) {
         Some(declared) => f.debug_tuple(declared.name).field(error).finish(),
         None => fmt::Debug::fmt(error, f),
     }

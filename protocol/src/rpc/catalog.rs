@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::fmt::Debug;
 
-use super::{ErrorInfo, Errors, MethodInfo};
+use super::{Departure, Dialect, ErrorInfo, Errors, MethodInfo, params};
 use crate::wire::{DEFAULT_DEPTH, Invalid, RawJson, Reader, Shape, Wire, Writer};
 
 /// A closed enum with a variant per method, each holding that method's params.
@@ -28,16 +28,17 @@ pub trait Catalog: Debug + Clone + PartialEq + Send + Sync + 'static {
     }
 
     /// The value for a method's name and params, or `None` if the catalog has no such method.
+    /// Params that are `null` count as left out.
     fn from_parts(method: &str, params: &RawJson) -> Option<Result<Self, Invalid>> {
         Self::INFO.find(method)?;
-        params.read_with(|reader| Self::read(method, reader).transpose()).transpose()
+        params.read_with(|reader| read_params(method, reader)).transpose()
     }
 
     /// As [`Self::from_parts`], for params that are JSON text.
     fn from_json(method: &str, params: &str) -> Option<Result<Self, Invalid>> {
         Self::INFO.find(method)?;
         let mut reader = Reader::new(params, DEFAULT_DEPTH);
-        reader.document(|reader| Self::read(method, reader).transpose()).transpose()
+        reader.document(|reader| read_params(method, reader)).transpose()
     }
 
     #[doc(hidden)]
@@ -47,12 +48,18 @@ pub trait Catalog: Debug + Clone + PartialEq + Send + Sync + 'static {
     fn parts(&self) -> (&'static MethodInfo, &dyn AnyParams);
 }
 
+fn read_params<K: Catalog>(method: &str, reader: &mut Reader<'_>) -> Result<Option<K>, Invalid> {
+    params::given_or_absent(reader, |reader| K::read(method, reader)).transpose()
+}
+
 /// The params of whichever method.
 #[doc(hidden)]
 pub trait AnyParams: Any + Debug {
     fn write_to(&self, writer: &mut Writer);
 
     fn equals(&self, other: &dyn AnyParams) -> bool;
+
+    fn are_none(&self) -> bool;
 }
 
 impl<T: Wire> AnyParams for T {
@@ -62,6 +69,10 @@ impl<T: Wire> AnyParams for T {
 
     fn equals(&self, other: &dyn AnyParams) -> bool {
         (other as &dyn Any).downcast_ref() == Some(self)
+    }
+
+    fn are_none(&self) -> bool {
+        params::are_none::<T>()
     }
 }
 
@@ -101,8 +112,10 @@ pub trait Protocol: Send + Sync + 'static {
     type ClientCall: Catalog;
     /// Every call that the server makes.
     type ServerCall: Catalog;
-    /// Every notification, of either side.
-    type Notification: Catalog;
+    /// Every notification that a client sends. With `Name = notifications`, the one enum of both sides.
+    type ClientNotification: Catalog;
+    /// Every notification that the server sends. With `Name = notifications`, the one enum of both sides.
+    type ServerNotification: Catalog;
     /// Every declared error.
     type Errors: Errors;
 }
@@ -174,7 +187,7 @@ impl CatalogInfo {
 pub struct ProtocolInfo {
     pub(crate) name: &'static str,
     pub(crate) version: &'static str,
-    pub(crate) numeric_ids: bool,
+    dialect: Dialect,
     pub(crate) catalogs: &'static [&'static CatalogInfo],
     pub(crate) errors: &'static [&'static ErrorInfo],
     pub(crate) types: &'static [&'static Shape],
@@ -188,13 +201,14 @@ pub struct Choices {
     pub name: Option<&'static str>,
     pub version: Option<&'static str>,
     pub numeric_ids: Option<bool>,
+    pub departures: Option<&'static [Departure]>,
 }
 
 impl ProtocolInfo {
     const DEFAULT: Self = Self {
         name: "Protocol",
         version: "0",
-        numeric_ids: true,
+        dialect: Dialect::STANDARD,
         catalogs: &[],
         errors: &[],
         types: &[],
@@ -204,7 +218,7 @@ impl ProtocolInfo {
     /// `catalogs` and `errors` include the inherited ones.
     #[doc(hidden)]
     pub const fn new(
-        Choices { name, version, numeric_ids }: Choices,
+        Choices { name, version, numeric_ids, departures }: Choices,
         catalogs: &'static [&'static CatalogInfo],
         errors: &'static [&'static ErrorInfo],
         types: &'static [&'static Shape],
@@ -214,11 +228,7 @@ impl ProtocolInfo {
         Self {
             name: if let Some(name) = name { name } else { inherited.name },
             version: if let Some(version) = version { version } else { inherited.version },
-            numeric_ids: if let Some(numeric) = numeric_ids {
-                numeric
-            } else {
-                inherited.numeric_ids
-            },
+            dialect: inherited.dialect.with(numeric_ids, departures),
             catalogs,
             errors,
             types,
@@ -229,6 +239,11 @@ impl ProtocolInfo {
     /// Its version.
     pub const fn version(&self) -> &'static str {
         self.version
+    }
+
+    /// The rules of its frames.
+    pub const fn dialect(&self) -> Dialect {
+        self.dialect
     }
 
     /// Its name, for the titles of exports.
@@ -246,14 +261,23 @@ impl ProtocolInfo {
     /// Its methods and notifications, sorted by name.
     pub fn methods(&self) -> Vec<&'static MethodInfo> {
         let mut methods: Vec<_> = self.catalogs().iter().flat_map(|it| it.methods()).collect();
-        methods.sort_by_key(|method| method.name);
-        methods.dedup_by_key(|method| method.name);
+        methods.sort_by_key(|method| (method.name, method.result.is_none()));
+        methods.dedup_by_key(|method| (method.name, method.result.is_none()));
         methods
     }
 
-    /// The method or notification of that name.
+    /// The call of that name, or else the notification.
     pub fn find(&self, name: &str) -> Option<&'static MethodInfo> {
-        self.catalogs.iter().find_map(|catalog| catalog.find(name))
+        self.named(name).min_by_key(|method| method.result.is_none())
+    }
+
+    /// The notification of that name.
+    pub fn find_notification(&self, name: &str) -> Option<&'static MethodInfo> {
+        self.named(name).find(|method| method.result.is_none())
+    }
+
+    fn named(&self, name: &str) -> impl Iterator<Item = &'static MethodInfo> {
+        self.catalogs.iter().filter_map(move |catalog| catalog.find(name))
     }
 
     /// The errors that it declares.

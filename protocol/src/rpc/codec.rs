@@ -8,8 +8,8 @@ use super::contract::Catalogs;
 use super::decode::decode;
 use super::encode::{EncodeError, Encoder};
 use super::limits::Limits;
-use super::{Call, Catalog, ClientFrame, Frame, MalformedFrame, Notice, Protocol};
-use super::{RequestId, Response, RpcError, ServerFrame};
+use super::{Call, Caller, Catalog, ClientFrame, Frame, MalformedFrame, Notice, Protocol};
+use super::{RequestId, Response, RpcError, ServerFrame, Side};
 use crate::wire::{Invalid, RawJson, Reader, Wire, Writer};
 
 /// Decodes and encodes the frames of the protocol `P`.
@@ -54,30 +54,44 @@ impl<P: Protocol> Codec<P> {
 
     /// Decodes what a client sent.
     pub fn decode_client_inbound(&self, text: &str) -> Result<ClientFrame<P>, MalformedFrame> {
-        self.decode(text)
+        self.decode_sent_by(Side::Client, text)
     }
 
     /// Decodes what a server sent.
     pub fn decode_server_inbound(&self, text: &str) -> Result<ServerFrame<P>, MalformedFrame> {
-        self.decode(text)
+        self.decode_sent_by(Side::Server, text)
     }
 
     /// Decodes what a client sent, already parsed. Parsing has hidden any duplicate keys.
     pub fn decode_client_value(&self, value: &Value) -> Result<ClientFrame<P>, MalformedFrame> {
-        self.decode(&Writer::print_value(value, self.limits.max_depth()))
+        self.decode_client_inbound(&Writer::print_value(value, self.limits.max_depth()))
     }
 
     /// Decodes what a server sent, already parsed. Parsing has hidden any duplicate keys.
     pub fn decode_server_value(&self, value: &Value) -> Result<ServerFrame<P>, MalformedFrame> {
-        self.decode(&Writer::print_value(value, self.limits.max_depth()))
+        self.decode_server_inbound(&Writer::print_value(value, self.limits.max_depth()))
     }
 
-    /// Decodes a frame whose requests are of the catalog `C`, such as one kind of client's.
-    pub fn decode<C: Catalog>(
+    /// Decodes what one kind of client sent, whose requests must be of its catalog `C`.
+    pub fn decode<C: Caller>(
         &self,
         text: &str,
-    ) -> Result<Frame<C, P::Notification>, MalformedFrame> {
-        decode(text, self.limits, &Catalogs::<P, C>::new(), &mut 0)
+    ) -> Result<Frame<C, P::ClientNotification>, MalformedFrame> {
+        self.decode_sent_by(Side::Client, text)
+    }
+
+    #[inline(always)]
+    fn decode_sent_by<C: Catalog, N: Catalog>(
+        &self,
+        sender: Side,
+        text: &str,
+    ) -> Result<Frame<C, N>, MalformedFrame> {
+        decode(text, self.limits, &Catalogs::<P, C, N>::sent_by(sender), &mut 0)
+    }
+
+    /// The text of each frame of a batch, or `None` if `text` is no batch. Decode each on its own.
+    pub fn split_batch<'a>(&self, text: &'a str) -> Option<Result<Vec<&'a str>, MalformedFrame>> {
+        P::INFO.dialect().split_batch(text, self.limits)
     }
 
     /// Decodes a `result` without its frame, under the limits that it would have in one.
@@ -143,7 +157,7 @@ impl<P: Protocol> Codec<P> {
     }
 
     const fn encoder(&self) -> Encoder {
-        Encoder::new(self.limits, P::INFO.numeric_ids)
+        Encoder::new(self.limits, P::INFO.dialect())
     }
 }
 

@@ -4,7 +4,10 @@
 use std::marker::PhantomData;
 
 use super::decode::{Methods, decode};
-use super::{Caller, Catalog, Encoder, Frame, Invocation, Limits, MalformedFrame, Protocol};
+use super::{
+    Caller, Catalog, Departure, Dialect, Encoder, Frame, Invocation, Limits, MalformedFrame,
+    Protocol, Side,
+};
 use crate::wire::{Invalid, Reader};
 
 /// What says which frames are valid: any [`Protocol`], or [`Bundle`](crate::schema::Bundle) for one
@@ -16,22 +19,24 @@ pub trait Contract: Send + Sync + 'static {
     type ClientCall: Invocation;
     /// Any call that the server makes.
     type ServerCall: Invocation;
-    /// Any notification, of either side.
-    type Notification: Invocation;
+    /// Any notification that a client sends.
+    type ClientNotification: Invocation;
+    /// Any notification that the server sends.
+    type ServerNotification: Invocation;
 
     /// Decodes what a client sent.
     fn decode_from_client(
         rules: &Self::Rules,
         limits: Limits,
         text: &str,
-    ) -> Decoded<Self::ClientCall, Self::Notification>;
+    ) -> Decoded<Self::ClientCall, Self::ClientNotification>;
 
     /// Decodes what a server sent.
     fn decode_from_server(
         rules: &Self::Rules,
         limits: Limits,
         text: &str,
-    ) -> Decoded<Self::ServerCall, Self::Notification>;
+    ) -> Decoded<Self::ServerCall, Self::ServerNotification>;
 
     /// What writes its frames.
     fn encoder(rules: &Self::Rules, limits: Limits) -> Encoder;
@@ -84,41 +89,45 @@ impl<P: Protocol> Contract for P {
     type Rules = ();
     type ClientCall = P::ClientCall;
     type ServerCall = P::ServerCall;
-    type Notification = P::Notification;
+    type ClientNotification = P::ClientNotification;
+    type ServerNotification = P::ServerNotification;
 
     fn decode_from_client(
         (): &(),
         limits: Limits,
         text: &str,
-    ) -> Decoded<P::ClientCall, P::Notification> {
-        Decoded::new(text, limits, &Catalogs::<P, P::ClientCall>::new())
+    ) -> Decoded<P::ClientCall, P::ClientNotification> {
+        Decoded::new(text, limits, &Catalogs::<P, _, _>::sent_by(Side::Client))
     }
 
     fn decode_from_server(
         (): &(),
         limits: Limits,
         text: &str,
-    ) -> Decoded<P::ServerCall, P::Notification> {
-        Decoded::new(text, limits, &Catalogs::<P, P::ServerCall>::new())
+    ) -> Decoded<P::ServerCall, P::ServerNotification> {
+        Decoded::new(text, limits, &Catalogs::<P, _, _>::sent_by(Side::Server))
     }
 
     fn encoder((): &(), limits: Limits) -> Encoder {
-        Encoder::new(limits, P::INFO.numeric_ids)
+        Encoder::new(limits, P::INFO.dialect())
     }
 }
 
-/// The calls of the catalog `C`, and the notifications of the protocol `P`.
-pub(super) struct Catalogs<P, C>(PhantomData<(P, C)>);
+/// The calls `C` and the notifications `N` of the protocol `P`, as one side sends them.
+pub(super) struct Catalogs<P, C, N> {
+    sender: Side,
+    types: PhantomData<(P, C, N)>,
+}
 
-impl<P, C> Catalogs<P, C> {
-    pub(super) const fn new() -> Self {
-        Self(PhantomData)
+impl<P, C, N> Catalogs<P, C, N> {
+    pub(super) const fn sent_by(sender: Side) -> Self {
+        Self { sender, types: PhantomData }
     }
 }
 
-impl<P: Protocol, C: Catalog> Methods for Catalogs<P, C> {
+impl<P: Protocol, C: Catalog, N: Catalog> Methods for Catalogs<P, C, N> {
     type Call = C;
-    type Notification = P::Notification;
+    type Notification = N;
 
     #[inline(always)]
     fn read_call(&self, method: &str, reader: &mut Reader<'_>) -> Option<Result<C, Invalid>> {
@@ -130,17 +139,25 @@ impl<P: Protocol, C: Catalog> Methods for Catalogs<P, C> {
         &self,
         method: &str,
         reader: &mut Reader<'_>,
-    ) -> Option<Result<P::Notification, Invalid>> {
-        P::Notification::read(method, reader)
+    ) -> Option<Result<N, Invalid>> {
+        // One enum may have the notifications of both sides.
+        let is_taken = self.dialect().has(Departure::DecodeNotificationsOfBothSides)
+            || N::INFO.find(method)?.is_sent_by(self.sender);
+        if is_taken { N::read(method, reader) } else { None }
     }
 
     #[inline(always)]
-    fn takes_numeric_ids(&self) -> bool {
-        P::INFO.numeric_ids
+    fn dialect(&self) -> Dialect {
+        P::INFO.dialect()
+    }
+
+    fn other_sender(&self, method: &str) -> Option<Side> {
+        let notification = P::INFO.find_notification(method)?;
+        (!notification.is_sent_by(self.sender)).then_some(self.sender.other())
     }
 
     fn listing(&self, of_calls: bool) -> Option<String> {
-        let catalog = if of_calls { C::INFO } else { P::Notification::INFO };
+        let catalog = if of_calls { C::INFO } else { N::INFO };
         (!catalog.methods().is_empty()).then(|| format!("the catalog `{}`", catalog.name()))
     }
 

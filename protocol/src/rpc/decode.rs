@@ -5,9 +5,10 @@
 
 use std::borrow::Cow;
 
-use super::{Failure, Frame, Limits, MalformedFrame, MalformedKind as Kind};
-use super::{Request, RequestId, RpcError, Success};
-use crate::wire::invalid::{Cause, quote};
+use super::salvage::Salvaged;
+use super::{Departure, Dialect, Failure, Frame, Limits, MalformedFrame, MalformedKind as Kind};
+use super::{Request, RequestId, RpcError, Side, Success, params};
+use crate::wire::invalid::quote;
 use crate::wire::json::Mark;
 use crate::wire::json::members::{Members, required};
 use crate::wire::{Invalid, RawJson, Reader, Wire};
@@ -30,7 +31,10 @@ pub(crate) trait Methods {
         reader: &mut Reader<'_>,
     ) -> Option<Result<Self::Notification, Invalid>>;
 
-    fn takes_numeric_ids(&self) -> bool;
+    fn dialect(&self) -> Dialect;
+
+    /// The side that sends the notification `method`, if that is not the side whose frames these are.
+    fn other_sender(&self, method: &str) -> Option<Side>;
 
     /// Where the known calls, or else the notifications, are listed, if there are any.
     fn listing(&self, of_calls: bool) -> Option<String>;
@@ -49,13 +53,11 @@ pub(crate) fn decode<M: Methods>(
     methods: &M,
     memory: &mut usize,
 ) -> Result<FrameOf<M>, MalformedFrame> {
-    limits
-        .check_size(text)
-        .map_err(|fault| MalformedFrame::new(Kind::TooLarge, fault, None, None))?;
+    limits.check_size(text).map_err(|fault| MalformedFrame::new(Kind::TooLarge, fault))?;
     let reader = &mut limits.reader(text);
     let frame = read_frame(reader, methods, Pace::OnePass);
     *memory = reader.memory();
-    frame.or_else(|(_, first)| diagnose(text, limits, methods, first))
+    frame.or_else(|(_, first)| diagnose(text, limits, methods, first, memory))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,28 +73,28 @@ fn diagnose<M: Methods>(
     limits: Limits,
     methods: &M,
     first: Invalid,
+    memory: &mut usize,
 ) -> Result<FrameOf<M>, MalformedFrame> {
+    let reader = &mut limits.reader(text);
     let syntax = limits.reader(text).document(Reader::skip);
-    syntax
+    let frame = syntax
         // If the one pass met the same fault, it also knows the path.
         .map_err(|fault| if first.message() == fault.message() { first } else { fault })
-        .map_err(|fault| match fault.cause() {
-            Cause::Depth => (Kind::TooDeep, fault),
-            _ => (Kind::NotJson, fault),
-        })
-        .and_then(|()| read_frame(&mut limits.reader(text), methods, Pace::EnvelopeFirst))
-        .map_err(|(kind, fault)| {
-            let (id, method) = salvage(&mut limits.reader(text), methods.takes_numeric_ids());
-            let fault = methods.conceal_keys(fault, &["/result", "/error/data"]);
-            MalformedFrame::new(kind, fault, id, method)
-        })
+        .map_err(|fault| (Kind::of_unreadable(&fault), fault))
+        .and_then(|()| read_frame(reader, methods, Pace::EnvelopeFirst));
+    *memory = reader.memory();
+    frame.map_err(|(kind, fault)| {
+        let found = Salvaged::from(&mut limits.reader(text), methods.dialect());
+        let fault = methods.conceal_keys(fault, &["/result", "/error/data"]);
+        MalformedFrame::with_members(kind, fault, found, methods.dialect())
+    })
 }
 
 /// A frame's params, as far as they have been read.
 enum Params<C, N> {
     Call(C),
     Notification(N),
-    Skipped(Mark),
+    Skipped,
 }
 
 const KEYS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
@@ -105,6 +107,7 @@ fn read_frame<M: Methods>(
     let envelope = |fault| (Kind::InvalidEnvelope, fault);
     let (mut version, mut id, mut method) = (None, None, None::<Cow<'_, str>>);
     let (mut params, mut result, mut error) = (None, None, None);
+    let mut params_start = None;
 
     let mut read_members = || {
         let mut members = Members::open(reader)?;
@@ -113,16 +116,17 @@ fn read_frame<M: Methods>(
                 members.literal(reader, &mut version, "jsonrpc", ("2.0", "\"2.0\""))?;
             }
             if members.at(reader, 1, "\"id\":") {
-                members.fill(reader, &mut id, "id", |it| {
-                    RequestId::read(it, methods.takes_numeric_ids())
-                })?;
+                members.fill(reader, &mut id, "id", |it| RequestId::read(it, methods.dialect()))?;
             }
             if members.at(reader, 2, "\"method\":") {
                 members.fill(reader, &mut method, "method", Reader::string)?;
             }
             if members.at(reader, 3, "\"params\":") {
                 let known = method.as_deref().filter(|_| pace == Pace::OnePass);
-                members.fill(reader, &mut params, "params", |it| params_now(it, methods, known))?;
+                params_start = Some(reader.mark());
+                members.fill(reader, &mut params, "params", |it| {
+                    params_now(it, methods, known, id.is_some())
+                })?;
             }
             if members.at(reader, 4, "\"result\":") {
                 members.fill(reader, &mut result, "result", RawJson::read)?;
@@ -144,69 +148,81 @@ fn read_frame<M: Methods>(
         let stray = if result.is_some() { "result" } else { "error" };
         return Err(envelope(Invalid::unknown_key(stray, &KEYS[..4])));
     }
+    if !methods.dialect().takes_numeric_ids() && id.as_ref().is_some_and(RequestId::is_null) {
+        return Err(envelope(Invalid::new("a string", "null").under("id")));
+    }
     match (id, params) {
         (Some(id), Some(Params::Call(call))) => Ok(Frame::Request(Request { id, call })),
         (None, Some(Params::Notification(notification))) => Ok(Frame::Notification(notification)),
-        (Some(id), params) => {
-            let call = params_later(reader, params, |it| methods.read_call(&method, it));
+        (Some(id), _) => {
+            let call = params_later(reader, params_start, |it| methods.read_call(&method, it));
             let call = call.unwrap_or_else(|| Err(unknown_method(methods, &method, true)))?;
             Ok(Frame::Request(Request { id, call }))
         }
-        (None, params) => params_later(reader, params, |it| methods.read_notification(&method, it))
-            .unwrap_or_else(|| Err(unknown_method(methods, &method, false)))
-            .map(Frame::Notification),
+        (None, _) => {
+            params_later(reader, params_start, |it| methods.read_notification(&method, it))
+                .unwrap_or_else(|| Err(unknown_method(methods, &method, false)))
+                .map(Frame::Notification)
+        }
     }
 }
 
-/// Reads the params if the method is known by now, and otherwise notes where they are.
+/// Reads the params if the method is known by now, and otherwise skips them.
 #[inline(always)]
 fn params_now<M: Methods>(
     reader: &mut Reader<'_>,
     methods: &M,
     method: Option<&str>,
+    has_id: bool,
 ) -> Result<Params<M::Call, M::Notification>, Invalid> {
-    if let (Some(method), Some(b'{')) = (method, reader.peek()) {
-        // Names are unique across catalogs, so the id need not have been seen yet.
+    if let (Some(method), Some(b'{' | b'[')) = (method, reader.peek()) {
+        // An id may still follow. Only where one name is both a call and a notification can this
+        // guess be wrong, and the params are then read again.
+        if !has_id && let Some(notification) = methods.read_notification(method, reader) {
+            return notification.map(Params::Notification);
+        }
         if let Some(call) = methods.read_call(method, reader) {
             return call.map(Params::Call);
         }
-        if let Some(notification) = methods.read_notification(method, reader) {
-            return notification.map(Params::Notification);
-        }
     }
-    let start = reader.mark();
-    reader.skip().map(|()| Params::Skipped(start))
+    reader.skip().map(|()| Params::Skipped)
 }
 
-/// Reads params that were skipped. Absent or null ones count as `{}`.
-fn params_later<T, C, N>(
+/// Reads the params that begin at `start`, or are left out.
+fn params_later<T>(
     frame: &mut Reader<'_>,
-    params: Option<Params<C, N>>,
-    read: impl FnOnce(&mut Reader<'_>) -> Option<Result<T, Invalid>>,
+    start: Option<Mark>,
+    read: impl FnMut(&mut Reader<'_>) -> Option<Result<T, Invalid>>,
 ) -> Option<Result<T, Fault>> {
-    let is_given = matches!(params, Some(Params::Skipped(start)) if {
-        frame.rewind(start);
-        !frame.null()
-    });
-    let read = if is_given { read(frame) } else { read(&mut Reader::new("{}", 1)) };
+    let read = match start {
+        Some(start) => {
+            frame.rewind(start);
+            params::given_or_absent(frame, read)
+        }
+        None => params::absent(read),
+    };
     Some(read?.map_err(|fault| (Kind::InvalidParams, fault.under("params"))))
 }
 
 #[cold]
 fn unknown_method(methods: &impl Methods, method: &str, has_id: bool) -> Fault {
-    if method.is_empty() {
+    // Where the kind of fault decides whether a reply has its id, an empty name is no name.
+    if method.is_empty() && methods.dialect().has(Departure::AnswerEveryBadFrame) {
         return (
             Kind::InvalidEnvelope,
             Invalid::new("a method's name", "an empty string").under("method"),
         );
     }
     let nothing = &mut Reader::new("", 1);
-    let aside = if methods.read_call(method, nothing).is_some() {
-        ", which is a call and needs an id"
-    } else if methods.read_notification(method, nothing).is_some() {
-        ", which is a notification and takes no id"
-    } else {
-        ""
+    let aside = match methods.other_sender(method) {
+        Some(side) if !has_id => format!(", which only the {side} sends"),
+        _ if methods.read_call(method, nothing).is_some() => {
+            ", which is a call and needs an id".to_owned()
+        }
+        _ if methods.read_notification(method, nothing).is_some() => {
+            ", which is a notification and takes no id".to_owned()
+        }
+        _ => String::new(),
     };
     let expected = match methods.listing(has_id) {
         Some(listing) => format!("a name from {listing}"),
@@ -233,29 +249,4 @@ fn response<C, N>(
         (Some(result), _) => Ok(Frame::Success(Success { id: required(id, "id")?, result })),
         (_, Some(error)) => Ok(Frame::Error(Failure { id: required(id, "id")?, error })),
     }
-}
-
-/// The id and the method of a bad frame, if each stands once before the text stops making sense.
-fn salvage(frame: &mut Reader<'_>, takes_numeric_ids: bool) -> (Option<RequestId>, Option<String>) {
-    fn once<T>(slot: &mut Option<Option<T>>, value: Result<T, Invalid>) {
-        *slot = Some(value.ok().filter(|_| slot.is_none()));
-    }
-    let (mut id, mut method) = (None, None);
-    let _stopped = frame.document(|reader| {
-        let mut more = reader.open_object()?;
-        while more {
-            let key = reader.key()?;
-            let value = reader.mark();
-            match &*key {
-                "id" => once(&mut id, RequestId::read(reader, takes_numeric_ids)),
-                "method" => once(&mut method, String::read(reader)),
-                _ => {}
-            }
-            reader.rewind(value);
-            reader.skip()?;
-            more = reader.more_members()?;
-        }
-        Ok(())
-    });
-    (id.flatten(), method.flatten())
 }

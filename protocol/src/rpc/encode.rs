@@ -1,7 +1,7 @@
 //! From a frame's parts to its text.
 
 use super::invocation::Invocation;
-use super::{Call, Limits, Notice, RequestId, Response, RpcError};
+use super::{Call, Dialect, Limits, Method, Notice, RequestId, Response, RpcError, params};
 use crate::wire::json::ObjectWriter;
 use crate::wire::{Wire, Writer};
 
@@ -25,7 +25,7 @@ pub enum EncodeError {
     },
     /// Its id is a number, and the protocol takes only strings.
     #[error("the id {0} is a number, and this protocol takes only strings as ids")]
-    NumericId(i64),
+    NumericId(RequestId),
 }
 
 /// Writes frames. It is the half of a [`Codec`](super::Codec) that is the same for a compiled protocol
@@ -33,15 +33,20 @@ pub enum EncodeError {
 #[derive(Debug, Clone, Copy)]
 pub struct Encoder {
     limits: Limits,
-    takes_numeric_ids: bool,
+    dialect: Dialect,
 }
 
 /// Most frames fit this, and it is small enough for the allocator's fastest path.
 const FIRST_BUFFER: usize = 1000;
 
 impl Encoder {
-    pub(crate) const fn new(limits: Limits, takes_numeric_ids: bool) -> Self {
-        Self { limits, takes_numeric_ids }
+    pub(crate) const fn new(limits: Limits, dialect: Dialect) -> Self {
+        Self { limits, dialect }
+    }
+
+    /// The rules of the frames that it writes.
+    pub const fn dialect(&self) -> Dialect {
+        self.dialect
     }
 
     /// A request of the method `M`.
@@ -50,12 +55,12 @@ impl Encoder {
         id: &RequestId,
         params: &M::Params,
     ) -> Result<String, EncodeError> {
-        self.call(Some(id), |writer| writer.plain_string(M::NAME), |writer| params.write(writer))
+        self.method::<M>(Some(id), params)
     }
 
     /// A notification of the method `M`.
     pub fn notification<M: Notice>(&self, params: &M::Params) -> Result<String, EncodeError> {
-        self.call(None, |writer| writer.plain_string(M::NAME), |writer| params.write(writer))
+        self.method::<M>(None, params)
     }
 
     /// A method that is chosen at run time: as a request with that id, or with none as a notification.
@@ -65,7 +70,9 @@ impl Encoder {
         invocation: &impl Invocation,
     ) -> Result<String, EncodeError> {
         let (method, params) = invocation.name_and_params();
-        self.call(id, |writer| writer.string(method), |writer| params.write_to(writer))
+        let write_params =
+            (!params.are_none()).then_some(|writer: &mut Writer| params.write_to(writer));
+        self.call(id, |writer| writer.string(method), write_params)
     }
 
     /// A response of either kind.
@@ -73,19 +80,35 @@ impl Encoder {
         self.outcome(response.id.as_ref(), response.outcome.as_ref())
     }
 
+    #[inline(always)]
+    fn method<M: Method>(
+        &self,
+        id: Option<&RequestId>,
+        params: &M::Params,
+    ) -> Result<String, EncodeError> {
+        let write_name = |writer: &mut Writer| match const { needs_escapes(M::NAME) } {
+            true => writer.string(M::NAME),
+            false => writer.plain_string(M::NAME),
+        };
+        let has_params = !params::are_none::<M::Params>();
+        self.call(id, write_name, has_params.then_some(|writer: &mut Writer| params.write(writer)))
+    }
+
     #[inline]
     fn call(
         &self,
         id: Option<&RequestId>,
         method: impl FnOnce(&mut Writer),
-        params: impl FnOnce(&mut Writer),
+        params: Option<impl FnOnce(&mut Writer)>,
     ) -> Result<String, EncodeError> {
         self.frame(id, |frame| {
             if let Some(id) = id {
                 id.write(frame.key(",\"id\":"));
             }
             method(frame.key(",\"method\":"));
-            params(frame.key(",\"params\":"));
+            if let Some(params) = params {
+                params(frame.key(",\"params\":"));
+            }
         })
     }
 
@@ -112,9 +135,8 @@ impl Encoder {
         id: Option<&RequestId>,
         members: impl FnOnce(&mut ObjectWriter<'_>),
     ) -> Result<String, EncodeError> {
-        if let Some(number) = id.and_then(RequestId::as_number).filter(|_| !self.takes_numeric_ids)
-        {
-            return Err(EncodeError::NumericId(number));
+        if let Some(id) = id.filter(|id| id.is_number() && !self.dialect.takes_numeric_ids()) {
+            return Err(EncodeError::NumericId(id.clone()));
         }
         let (max_bytes, max_depth) = (self.limits.max_bytes(), self.limits.max_depth());
         let mut writer = Writer::new(max_depth, FIRST_BUFFER);
@@ -128,4 +150,15 @@ impl Encoder {
         }
         Ok(text)
     }
+}
+
+const fn needs_escapes(text: &str) -> bool {
+    let mut bytes = text.as_bytes();
+    while let [byte, rest @ ..] = bytes {
+        if matches!(byte, ..b' ' | b'"' | b'\\') {
+            return true;
+        }
+        bytes = rest;
+    }
+    false
 }

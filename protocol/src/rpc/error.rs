@@ -6,6 +6,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::wire::invalid::printable;
 use crate::wire::json::members::{Members, required};
+use crate::wire::layer::same;
 use crate::wire::{Int, Invalid, LayerInfo, Notes, RawJson, Reader, Shape, Wire, Writer};
 
 /// The `error` of a response: a code, a message and perhaps data.
@@ -71,7 +72,12 @@ impl RpcError {
         self
     }
 
-    /// The code, which alone decides what kind of error this is.
+    pub(super) fn without_data(mut self) -> Self {
+        self.0.data = None;
+        self
+    }
+
+    /// The code, which decides what kind of error this is.
     pub fn code(&self) -> i64 {
         self.0.code
     }
@@ -181,6 +187,10 @@ pub struct ErrorInfo {
     pub layer: &'static LayerInfo,
     /// The shape of its data, if it declares any.
     pub data: Option<&'static Shape>,
+    /// Whether it always carries that data.
+    pub requires_data: bool,
+    /// Whether another error may have its code.
+    pub(crate) shares_code: bool,
     pub(crate) notes: Notes,
     check_data: fn(&RawJson) -> Result<(), Invalid>,
 }
@@ -192,7 +202,17 @@ impl ErrorInfo {
         layer: &'static LayerInfo,
         notes: Notes,
     ) -> Self {
-        Self { name, code, message, layer, data: None, notes, check_data: |_| Ok(()) }
+        Self {
+            name,
+            code,
+            message,
+            layer,
+            data: None,
+            requires_data: false,
+            shares_code: false,
+            notes,
+            check_data: |_| Ok(()),
+        }
     }
 
     #[doc(hidden)]
@@ -200,9 +220,41 @@ impl ErrorInfo {
         Self { data: Some(T::SHAPE), check_data: |data| data.parse::<T>().map(drop), ..self }
     }
 
-    /// Checks `data` against this error's type, for a caller that knows only its code.
-    pub fn check_data(&self, data: &RawJson) -> Result<(), Invalid> {
-        (self.check_data)(data)
+    #[doc(hidden)]
+    pub const fn requiring_data(self) -> Self {
+        Self { requires_data: true, ..self }
+    }
+
+    #[doc(hidden)]
+    pub const fn sharing_code(self) -> Self {
+        Self { shares_code: true, ..self }
+    }
+
+    /// Checks the data of `error` against this declaration. A fault's path starts at the error.
+    pub fn check_data(&self, error: &RpcError) -> Result<(), Invalid> {
+        match error.raw_data() {
+            Some(data) => (self.check_data)(data).map_err(|fault| fault.under("data")),
+            None if self.requires_data => Err(Invalid::missing("data")),
+            None => Ok(()),
+        }
+    }
+
+    /// Which of `declared` that `error` is.
+    ///
+    /// Its code decides. Among several with that code, one whose data fits goes first, then one with
+    /// that very message, then one that declares data just if there is some, and then the earliest.
+    pub fn pick(declared: &[&'static Self], error: &RpcError) -> Option<&'static Self> {
+        let mut candidates = declared.iter().copied().filter(|it| error.is(it.code));
+        let fit = |it: &Self| {
+            let has_same_parts = it.data.is_some() == error.raw_data().is_some();
+            (it.check_data(error).is_ok(), it.message == error.message(), has_same_parts)
+        };
+        let first = candidates.next()?;
+        Some(candidates.fold(first, |best, next| if fit(next) > fit(best) { next } else { best }))
+    }
+
+    pub(crate) const fn is(&self, other: &Self) -> bool {
+        self.code == other.code && same(self.name, other.name) && self.layer.is(other.layer)
     }
 }
 
@@ -233,6 +285,12 @@ pub trait DeclaredError: std::error::Error + Send + Sync + Sized + 'static {
     /// The error as it travels.
     fn into_wire(self) -> RpcError;
 
+    /// As [`Self::from_wire`], if this is the error that has been picked among those with its code.
+    #[doc(hidden)]
+    fn from_picked(picked: Option<&ErrorInfo>, error: RpcError) -> Result<Self, RpcError> {
+        if picked.is_some_and(|it| it.is(Self::INFO)) { Self::from_wire(error) } else { Err(error) }
+    }
+
     #[doc(hidden)]
     fn wrap(error: RpcError, seal: Seal) -> Self;
 }
@@ -247,7 +305,7 @@ pub trait Errors: std::error::Error + Clone + PartialEq + Send + Sync + 'static 
     /// The errors that it lists.
     const DECLARED: &'static [&'static ErrorInfo];
 
-    /// Picks the variant by the code alone.
+    /// Picks the variant by the code, as [`ErrorInfo::pick`] does.
     fn from_wire(error: RpcError) -> Self;
 
     /// The error as it travels.
@@ -307,6 +365,43 @@ impl Serialize for InternalError {
         self.0.serialize(serializer)
     }
 }
+
+/// JSON-RPC's own "invalid params", for a rule that a type cannot say. Every method may fail with it.
+///
+/// ```
+/// use moltzap_protocol::rpc::{InvalidParams, RpcError};
+///
+/// let error = RpcError::from(InvalidParams::at("/end", "it lies before `start`"));
+/// assert_eq!(error.to_string(), "Invalid params: /params/end: it lies before `start` (-32602)");
+/// ```
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error(transparent)]
+pub struct InvalidParams(RpcError);
+
+impl InvalidParams {
+    /// `path` is a JSON Pointer within the params. The message reads as the decoder's own do.
+    pub fn at(path: &str, cause: impl Display) -> Self {
+        let slash = if path.is_empty() || path.starts_with('/') { "" } else { "/" };
+        let message = format!("Invalid params: /params{slash}{path}: {cause}");
+        Self(RpcError::new(RpcError::INVALID_PARAMS, message))
+    }
+}
+
+/// The fault's path is taken to start at the params.
+impl From<Invalid> for InvalidParams {
+    fn from(fault: Invalid) -> Self {
+        Self::at(fault.path(), fault.message())
+    }
+}
+
+impl From<InvalidParams> for RpcError {
+    fn from(error: InvalidParams) -> Self {
+        error.0
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<Set: Errors> Within<Set> for InvalidParams {}
 
 /// Makes an internal error of any failure, so that a handler can pass it on with `?`.
 ///

@@ -17,10 +17,10 @@ pub enum Frame<C, N> {
 }
 
 /// What a client of the protocol `P` sends.
-pub type ClientFrame<P> = Frame<<P as Protocol>::ClientCall, <P as Protocol>::Notification>;
+pub type ClientFrame<P> = Frame<<P as Protocol>::ClientCall, <P as Protocol>::ClientNotification>;
 
 /// What a server of the protocol `P` sends.
-pub type ServerFrame<P> = Frame<<P as Protocol>::ServerCall, <P as Protocol>::Notification>;
+pub type ServerFrame<P> = Frame<<P as Protocol>::ServerCall, <P as Protocol>::ServerNotification>;
 
 /// A call, and the id that its response will carry.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,7 +55,7 @@ impl Success {
 /// A response with an error.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Failure {
-    /// The id of the request.
+    /// The id of the request. It is [`RequestId::NULL`] if the peer could not read that.
     pub id: RequestId,
     /// The error. [`Errors::from_wire`](super::Errors::from_wire) gives it a type.
     pub error: RpcError,

@@ -42,6 +42,27 @@ impl<H, C> Serve<H, C> for Never {
     }
 }
 
+/// Holds for a catalog of notifications and each `H` that implements its handler traits. The one
+/// enum of `Name = notifications` has none, and gives each notification back.
+pub trait Listen<H, C>: Catalog {
+    /// Runs this notification's handler, or gives it back if it has none.
+    fn listen<'a>(
+        self,
+        handler: &'a H,
+        connection: &'a C,
+        call: &'a CallContext,
+    ) -> Result<Listening<'a>, Self>;
+}
+
+/// A notification's handler that has been started.
+pub type Listening<'a> = Pin<Box<dyn Future<Output = ()> + Send + 'a>>;
+
+impl<H, C> Listen<H, C> for Never {
+    fn listen<'a>(self, _: &'a H, _: &'a C, _: &'a CallContext) -> Result<Listening<'a>, Self> {
+        match self {}
+    }
+}
+
 /// What a handler of the layer `L` is given. It dereferences to the connection.
 pub struct Cx<'a, L, C> {
     connection: &'a C,

@@ -24,8 +24,8 @@ pub trait Invocation: Debug + Clone + PartialEq + Send + Sync + 'static {
 pub struct Facts<'a> {
     /// Its name on the wire.
     pub name: &'a str,
-    /// The side that sends it.
-    pub sender: Side,
+    /// The side that sends it, unless both may.
+    pub only_sender: Option<Side>,
     /// Whether it is safe to retry.
     pub is_idempotent: bool,
     /// Whether its handler has no deadline.
@@ -38,7 +38,7 @@ impl<K: Catalog> Invocation for K {
         let method = self.info();
         Facts {
             name: method.name,
-            sender: method.sender,
+            only_sender: (!method.is_two_way).then_some(method.sender),
             is_idempotent: method.idempotent,
             is_long_running: method.long_running,
         }

@@ -3,18 +3,24 @@
 use crate::wire::{DEFAULT_DEPTH, DEFAULT_MEMORY, Invalid, MAX_DEPTH, RawJson, Reader, Wire};
 
 /// How large and how deep a frame may be: 16 MiB and 128 levels, and 256 MiB once it is decoded,
-/// unless set otherwise.
+/// unless set otherwise. A batch may have 10,000 frames, which share the limits of size.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Limits {
     max_bytes: usize,
     max_depth: usize,
     max_memory: usize,
+    max_batch: usize,
 }
 
 impl Limits {
     /// The default limits.
     pub const fn new() -> Self {
-        Self { max_bytes: 16 << 20, max_depth: DEFAULT_DEPTH, max_memory: DEFAULT_MEMORY }
+        Self {
+            max_bytes: 16 << 20,
+            max_depth: DEFAULT_DEPTH,
+            max_memory: DEFAULT_MEMORY,
+            max_batch: 10_000,
+        }
     }
 
     /// Sets the most bytes that a frame may have.
@@ -35,6 +41,17 @@ impl Limits {
     #[must_use]
     pub const fn with_max_memory(self, max_memory: usize) -> Self {
         Self { max_memory, ..self }
+    }
+
+    /// Sets the most frames that a batch may have.
+    #[must_use]
+    pub const fn with_max_batch(self, max_batch: usize) -> Self {
+        Self { max_batch, ..self }
+    }
+
+    /// The most frames that a batch may have.
+    pub const fn max_batch(self) -> usize {
+        self.max_batch
     }
 
     /// The most bytes that a decoded frame may take, besides its strings.

@@ -88,10 +88,12 @@ pub struct MethodInfo {
     pub name: &'static str,
     /// The layer that declares it.
     pub layer: &'static LayerInfo,
-    /// Who sends it, as written after `caller =`.
+    /// Who sends it, as written after `caller =`. If either side may, this is the client.
     pub caller: &'static str,
     /// The caller named `server` is the server, and every other is a client.
     pub sender: Side,
+    /// Whether the server may send it as well as that client.
+    pub is_two_way: bool,
     /// Whether it is safe to retry.
     pub idempotent: bool,
     /// Whether its handler may take any time.
@@ -116,6 +118,7 @@ impl MethodInfo {
             layer: M::Layer::INFO,
             caller: "server",
             sender: Side::Server,
+            is_two_way: false,
             idempotent: false,
             long_running: false,
             params: M::Params::SHAPE,
@@ -143,6 +146,16 @@ impl MethodInfo {
     pub const fn sent_by(&self, caller: &'static str) -> Self {
         let sender = if same(caller, "server") { Side::Server } else { Side::Client };
         Self { caller, sender, ..*self }
+    }
+
+    #[doc(hidden)]
+    pub const fn and_by_the_server(self) -> Self {
+        Self { is_two_way: true, ..self }
+    }
+
+    /// Whether `side` may send it.
+    pub fn is_sent_by(&self, side: Side) -> bool {
+        self.is_two_way || self.sender == side
     }
 
     /// Checks `result` against this method's result type, for a caller that knows only its name.

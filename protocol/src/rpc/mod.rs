@@ -2,10 +2,12 @@
 //!
 //! Start with [`Codec`], which turns text into a typed [`Frame`] and back.
 
+mod batch;
 pub(crate) mod catalog;
 mod codec;
 mod contract;
 pub(crate) mod decode;
+mod dialect;
 mod encode;
 pub(crate) mod error;
 mod frame;
@@ -15,16 +17,23 @@ mod invocation;
 mod limits;
 mod malformed;
 mod method;
+pub(crate) mod params;
+mod salvage;
 
 pub use catalog::{
     AnyParams, Caller, Catalog, CatalogInfo, Extends, Has, Never, Notifies, Protocol, ProtocolInfo,
 };
 pub use codec::Codec;
 pub use contract::{ClientKind, Contract, Decoded};
+pub use dialect::{Departure, Dialect};
 pub use encode::{EncodeError, Encoder};
-pub use error::{DeclaredError, ErrorInfo, Errors, InternalError, OrInternal, RpcError, Within};
+pub use error::{
+    DeclaredError, ErrorInfo, Errors, InternalError, InvalidParams, OrInternal, RpcError, Within,
+};
 pub use frame::{ClientFrame, Failure, Frame, Request, Response, ServerFrame, Success};
-pub use handler::{CallContext, Cx, Provides, Running, Serve, ServeBeside, Service};
+pub use handler::{
+    CallContext, Cx, Listen, Listening, Provides, Running, Serve, ServeBeside, Service,
+};
 pub use id::RequestId;
 pub use invocation::{Facts, Invocation};
 pub use limits::Limits;

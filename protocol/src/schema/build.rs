@@ -1,17 +1,17 @@
 //! From declarations to a bundle's document.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::bundle::{Bundle, FORMAT};
+use super::bundle::Bundle;
 use super::document::{BundleError, Cursor};
 use super::graph::{Graph, GraphReader, NodeId};
 use super::reference::reference_to;
 use super::validate::Refusal;
 use crate::rpc::{ErrorInfo, MethodInfo, Protocol, ProtocolInfo};
 use crate::wire::json_schema::render::{self, annotations, keywords};
-use crate::wire::{JsonValue, LayerInfo, Member, Named, Shape, Wire};
+use crate::wire::{JsonValue, LayerInfo, Named, Shape, Wire};
 
 /// The draft-07 schema of one type, with the definitions that it needs and its keys sorted.
 ///
@@ -38,7 +38,7 @@ pub fn of<T: Wire>() -> Result<Value, BundleError> {
 
 impl Bundle {
     /// The bundle of the protocol `P`. This fails if two of its types, errors or layers would
-    /// share a name or a code.
+    /// share a name, or two errors a code without saying so.
     pub fn of<P: Protocol>() -> Result<Self, BundleError> {
         to_json(&document(P::INFO)?)?.try_into()
     }
@@ -75,7 +75,9 @@ fn document(protocol: &ProtocolInfo) -> Result<Value, BundleError> {
 
     let mut entries = |calls: bool| -> Value {
         let of_kind = methods.iter().filter(|method| method.result.is_some() == calls);
-        of_kind.map(|method| (method.name, method_entry(method, &mut definitions))).collect()
+        of_kind
+            .map(|method| (method.name, method_entry(method, &errors, &mut definitions)))
+            .collect()
     };
     let (calls, notifications) = (entries(true), entries(false));
     let error_entries: Value = errors.iter().map(|it| error_entry(it, &mut definitions)).collect();
@@ -87,17 +89,24 @@ fn document(protocol: &ProtocolInfo) -> Result<Value, BundleError> {
             homes.push(named.layer);
         }
     }
-    let catalogs = protocol.catalogs().into_iter().map(|catalog| {
-        (catalog.name(), Value::from_iter(catalog.methods().into_iter().map(|method| method.name)))
-    });
+    // The notifications of the two sides may be two enums, and are one catalog here.
+    let mut catalogs: BTreeMap<&str, BTreeSet<&str>> = BTreeMap::new();
+    for catalog in protocol.catalogs() {
+        catalogs
+            .entry(catalog.name())
+            .or_default()
+            .extend(catalog.methods().iter().map(|it| it.name));
+    }
+    let dialect = protocol.dialect();
 
     Ok(json!({
-        "format": FORMAT,
+        "format": earliest_format(&methods, &errors),
         "name": protocol.name,
         "protocolVersion": protocol.version,
-        "requestIds": if protocol.numeric_ids { json!(["integer", "string"]) } else { json!(["string"]) },
+        "requestIds": if dialect.takes_numeric_ids() { json!(["integer", "string"]) } else { json!(["string"]) },
+        "departures": Value::from_iter(dialect.departures().map(|it| it.to_string())),
         "layers": layers(&homes)?,
-        "catalogs": Value::from_iter(catalogs),
+        "catalogs": catalogs,
         "methods": calls,
         "notifications": notifications,
         "errors": error_entries,
@@ -105,17 +114,40 @@ fn document(protocol: &ProtocolInfo) -> Result<Value, BundleError> {
     }))
 }
 
-fn method_entry(method: &MethodInfo, definitions: &mut Definitions) -> Value {
-    let mut codes: Vec<_> = method.errors.iter().map(|error| error.code).collect();
-    codes.sort_unstable_by(|a, b| b.cmp(a));
+/// Format 2 is for what a reader of format 1 would refuse or misread.
+fn earliest_format(methods: &[&MethodInfo], errors: &[&ErrorInfo]) -> i64 {
+    let needs_format_2 = methods.iter().any(|method| method.is_two_way)
+        || methods.array_windows().any(|[a, b]| a.name == b.name)
+        || errors.iter().any(|error| error.requires_data)
+        || errors.array_windows().any(|[a, b]| a.code == b.code);
+    if needs_format_2 { 2 } else { 1 }
+}
+
+fn method_entry(
+    method: &MethodInfo,
+    all_errors: &[&ErrorInfo],
+    definitions: &mut Definitions,
+) -> Value {
+    let listed = all_errors.iter().filter(|error| method.errors.iter().any(|it| it.is(error)));
+    let errors =
+        listed.map(|error| match all_errors.iter().filter(|it| it.code == error.code).count() {
+            1 => json!(error.code),
+            _ => json!({ "code": error.code, "name": error.name }),
+        });
+    let params = match method.params {
+        Shape::Null => {
+            json!({ "type": ["object", "array"], "additionalProperties": false, "maxItems": 0 })
+        }
+        params => definitions.schema(params),
+    };
     let members = [
         ("layer", Some(method.layer.name().into())),
         ("caller", Some(method.caller.into())),
-        ("sender", Some(method.sender.name().into())),
-        ("params", Some(definitions.schema(method.params))),
+        ("sender", Some(if method.is_two_way { "both" } else { method.sender.name() }.into())),
+        ("params", Some(params)),
         ("result", method.result.map(|result| definitions.schema(result))),
         ("idempotent", method.result.map(|_| method.idempotent.into())),
-        ("errors", method.result.map(|_| codes.into())),
+        ("errors", method.result.map(|_| errors.collect())),
     ];
     keywords(members.into_iter().chain(annotations(method.notes)))
 }
@@ -127,6 +159,7 @@ fn error_entry(error: &ErrorInfo, definitions: &mut Definitions) -> Value {
         ("message", Some(error.message.into())),
         ("layer", Some(error.layer.name().into())),
         ("data", error.data.map(|data| definitions.schema(data))),
+        ("dataRequired", error.requires_data.then(|| true.into())),
     ];
     keywords(members.into_iter().chain(annotations(error.notes)))
 }
@@ -139,14 +172,17 @@ fn errors(
     let mut errors = protocol.errors();
     errors.extend(methods.iter().flat_map(|method| method.errors));
     errors.sort_by_key(|error| (std::cmp::Reverse(error.code), error.name));
-    errors.dedup_by(|a, b| a.code == b.code && a.name == b.name && a.layer.is(b.layer));
-    match errors.windows(2).find(|pair| pair[0].code == pair[1].code) {
-        Some([a, b]) => Err(BundleError::new(
-            "/errors",
-            format!("`{}` and `{}` both have the code {}; change one", a.name, b.name, a.code),
-        )),
-        _ => Ok(errors),
+    errors.dedup_by(|a, b| a.is(b));
+    for with_one_code in errors.chunk_by(|a, b| a.code == b.code) {
+        let mut owners = with_one_code.iter().filter(|error| !error.shares_code);
+        let namesakes = with_one_code.array_windows().find(|[a, b]| a.name == b.name);
+        if let Some((a, b)) = owners.next().zip(owners.next()).or(namesakes.map(|[a, b]| (a, b))) {
+            let cause =
+                format!("`{}` and `{}` both have the code {}; change one", a.name, b.name, a.code);
+            return Err(BundleError::new("/errors", cause));
+        }
     }
+    Ok(errors)
 }
 
 /// Every layer of the graphs of `homes`, lowest graph first.
@@ -191,15 +227,8 @@ impl Definitions {
     }
 
     fn body(&mut self, named: &Named) -> Value {
-        let members: Vec<&Member> = if let Shape::Object(members) = named.body() {
-            members.iter().collect()
-        } else if let Shape::Union(arms) = named.body() {
-            arms.iter().flat_map(|arm| arm.members).collect()
-        } else {
-            Vec::new()
-        };
         // A graph is built for each default's check, and must not check the defaults again.
-        for member in if self.is_lenient { Vec::new() } else { members } {
+        for member in if self.is_lenient { Vec::new() } else { named.body().members() } {
             if let Some(Err(fault)) = member.default.map(|json| check_default(member.shape, json)) {
                 self.fail(
                     named.name,

@@ -8,11 +8,14 @@ use serde_json::Value;
 
 use super::graph::{Graph, NodeId};
 use super::print;
-use crate::rpc::Side;
+use crate::rpc::{Departure, Dialect, Side};
 use crate::wire::JsonValue;
 
-/// The version of the bundle's format.
-pub(super) const FORMAT: i64 = 1;
+/// The latest version of the bundle's format. A bundle is written in the earliest that can say it.
+pub(super) const LATEST_FORMAT: i64 = 2;
+
+/// The name of the catalog of every notification.
+pub(super) const NOTIFICATIONS: &str = "notifications";
 
 /// A protocol's layers, catalogs, methods, errors and schemas. Users commit it, and every later
 /// release reads it. It is cheap to clone.
@@ -38,11 +41,14 @@ pub(super) struct Contents {
     pub(super) graph: Graph,
     pub(super) name: String,
     pub(super) version: String,
+    /// The two settings of its frames, where it has them.
     pub(super) numeric_ids: Option<bool>,
+    pub(super) departures: Option<Vec<Departure>>,
+    pub(super) dialect: Dialect,
     pub(super) layers: Vec<LayerEntry>,
     pub(super) catalogs: BTreeMap<String, Vec<String>>,
-    /// Calls and notifications.
-    pub(super) methods: BTreeMap<String, MethodEntry>,
+    /// Calls and notifications, sorted by their keys.
+    pub(super) methods: Vec<MethodEntry>,
     pub(super) errors: Vec<ErrorEntry>,
 }
 
@@ -66,8 +72,10 @@ pub struct MethodEntry {
     pub layer: String,
     /// Who sends it, as written after `caller =`.
     pub caller: Option<String>,
-    /// The side that sends it.
+    /// The side that sends it. If either may, this is the client.
     pub sender: Side,
+    /// Whether either side may send it.
+    pub is_two_way: bool,
     /// What it does.
     pub description: Option<String>,
     /// Why it is deprecated, if it is. The note may be empty.
@@ -78,10 +86,59 @@ pub struct MethodEntry {
     pub params: NodeId,
     /// The schema of its result. A notification has none.
     pub result: Option<NodeId>,
-    /// The codes of the errors that it lists.
-    pub errors: Vec<i64>,
+    /// The errors that it lists, by their places in [`Bundle::errors`].
+    pub(super) errors: Vec<usize>,
     /// The catalogs that list it.
     pub catalogs: Vec<String>,
+}
+
+/// What tells a method from every other. One name can be both a call's and a notification's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct MethodKey<'a> {
+    pub(super) name: &'a str,
+    pub(super) is_notification: bool,
+}
+
+impl<'a> MethodKey<'a> {
+    /// What `name` may stand for in `catalog`, the likelier first.
+    pub(super) fn in_catalog(catalog: &str, name: &'a str) -> [Self; 2] {
+        let is_notification = catalog == NOTIFICATIONS;
+        [is_notification, !is_notification].map(|is_notification| Self { name, is_notification })
+    }
+
+    pub(super) fn position(self, sorted: &[MethodEntry]) -> Option<usize> {
+        sorted.binary_search_by(|method| method.key().cmp(&self)).ok()
+    }
+}
+
+impl MethodEntry {
+    /// Whether `side` may send it.
+    pub fn is_sent_by(&self, side: Side) -> bool {
+        self.is_two_way || self.sender == side
+    }
+
+    /// The sides that may send it.
+    pub fn senders(&self) -> impl Iterator<Item = Side> {
+        [Side::Client, Side::Server].into_iter().filter(|side| self.is_sent_by(*side))
+    }
+
+    /// `client`, `server` or `both`, as its `sender` is written.
+    pub(super) const fn sender_name(&self) -> &'static str {
+        if self.is_two_way { "both" } else { self.sender.name() }
+    }
+
+    /// Who sends it, for a sentence.
+    pub(super) const fn described_sender(&self) -> &'static str {
+        match self.sender {
+            _ if self.is_two_way => "either side",
+            Side::Client => "the client",
+            Side::Server => "the server",
+        }
+    }
+
+    pub(super) fn key(&self) -> MethodKey<'_> {
+        MethodKey { name: &self.name, is_notification: self.result.is_none() }
+    }
 }
 
 /// An error of a bundle.
@@ -102,6 +159,8 @@ pub struct ErrorEntry {
     pub deprecation: Option<String>,
     /// The schema of its data, if it declares any.
     pub data: Option<NodeId>,
+    /// Whether it always carries that data.
+    pub requires_data: bool,
 }
 
 impl Bundle {
@@ -142,12 +201,42 @@ impl Bundle {
 
     /// Its calls and notifications, sorted by name.
     pub fn methods(&self) -> impl Iterator<Item = &MethodEntry> + Clone {
-        self.0.methods.values()
+        self.0.methods.iter()
     }
 
-    /// The call or the notification of that name.
+    /// The call of that name, or else the notification.
     pub fn method(&self, name: &str) -> Option<&MethodEntry> {
-        self.0.methods.get(name)
+        self.find(MethodKey { name, is_notification: false }).or_else(|| self.notification(name))
+    }
+
+    /// The notification of that name.
+    pub fn notification(&self, name: &str) -> Option<&MethodEntry> {
+        self.find(MethodKey { name, is_notification: true })
+    }
+
+    pub(super) fn find(&self, key: MethodKey<'_>) -> Option<&MethodEntry> {
+        key.position(&self.0.methods).map(|index| &self.0.methods[index])
+    }
+
+    /// The methods that `catalog` lists.
+    pub(super) fn members_of(&self, catalog: &str) -> impl Iterator<Item = &MethodEntry> {
+        let names = self.catalogs().get(catalog).into_iter().flatten();
+        names.filter_map(|name| {
+            MethodKey::in_catalog(catalog, name).into_iter().find_map(|key| self.find(key))
+        })
+    }
+
+    /// The errors that `method`, which is one of this bundle's, lists.
+    pub fn errors_of<'a>(
+        &'a self,
+        method: &'a MethodEntry,
+    ) -> impl Iterator<Item = &'a ErrorEntry> + Clone {
+        method.errors.iter().filter_map(|index| self.errors().get(*index))
+    }
+
+    /// The rules of its frames.
+    pub fn dialect(&self) -> Dialect {
+        self.0.dialect
     }
 
     /// Its errors.
@@ -175,6 +264,7 @@ impl fmt::Display for Bundle {
             "name",
             "protocolVersion",
             "requestIds",
+            "departures",
             "layers",
             "catalogs",
             "methods",

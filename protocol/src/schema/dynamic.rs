@@ -1,11 +1,12 @@
 //! A loaded bundle as the contract of a connection.
 
-use super::bundle::{Bundle, MethodEntry};
+use super::bundle::{Bundle, MethodEntry, MethodKey};
 use super::graph::NodeId;
 use super::validate::Refusal;
 use crate::rpc::decode::Methods;
 use crate::rpc::{
-    AnyParams, ClientKind, Contract, Decoded, Encoder, Facts, Invocation, Limits, Side,
+    AnyParams, ClientKind, Contract, Decoded, Departure, Dialect, Encoder, Facts, Invocation,
+    Limits, Side,
 };
 use crate::wire::invalid::quote;
 use crate::wire::{Invalid, JsonValue, RawJson, Reader, Wire};
@@ -16,12 +17,13 @@ use crate::wire::{Invalid, JsonValue, RawJson, Reader, Wire};
 #[derive(Clone)]
 pub struct DynamicCall {
     bundle: Bundle,
-    method: String,
+    /// The place of its method among the bundle's.
+    method: usize,
     params: JsonValue,
 }
 
 impl Bundle {
-    /// A call or a notification of this bundle, once `params` have been checked.
+    /// The call of that name, or else the notification, once `params` have been checked.
     ///
     /// ```
     /// # #[cfg(feature = "moltzap")] {
@@ -34,11 +36,22 @@ impl Bundle {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn call(&self, method: &str, params: JsonValue) -> Result<DynamicCall, Invalid> {
-        let entry = self
+        let key = self
             .method(method)
-            .ok_or_else(|| Invalid::new("a method of the protocol", quote(method)))?;
-        self.check(entry.params, &params)?;
-        Ok(DynamicCall { bundle: self.clone(), method: method.to_owned(), params })
+            .map_or(MethodKey { name: method, is_notification: false }, MethodEntry::key);
+        self.invocation(key, params)
+    }
+
+    /// As [`Self::call`], for a notification whose name is a call's too.
+    pub fn notice(&self, method: &str, params: JsonValue) -> Result<DynamicCall, Invalid> {
+        self.invocation(MethodKey { name: method, is_notification: true }, params)
+    }
+
+    fn invocation(&self, key: MethodKey<'_>, params: JsonValue) -> Result<DynamicCall, Invalid> {
+        let unknown = || Invalid::new("a method of the protocol", quote(key.name));
+        let method = key.position(&self.0.methods).ok_or_else(unknown)?;
+        self.check(self.0.methods[method].params, &params)?;
+        Ok(DynamicCall { bundle: self.clone(), method, params })
     }
 
     /// A value that cannot be checked is not passed.
@@ -50,16 +63,12 @@ impl Bundle {
             }
         })
     }
-
-    fn takes_numeric_ids(&self) -> bool {
-        self.0.numeric_ids.unwrap_or(true)
-    }
 }
 
 impl DynamicCall {
     /// Its method, as the bundle describes it.
     pub fn entry(&self) -> &MethodEntry {
-        self.bundle.method(&self.method).expect("it was made from this method")
+        &self.bundle.0.methods[self.method]
     }
 
     /// Its params.
@@ -72,8 +81,8 @@ impl Invocation for DynamicCall {
     fn facts(&self) -> Facts<'_> {
         let entry = self.entry();
         Facts {
-            name: &self.method,
-            sender: entry.sender,
+            name: &entry.name,
+            only_sender: (!entry.is_two_way).then_some(entry.sender),
             is_idempotent: entry.is_idempotent,
             is_long_running: false,
         }
@@ -88,19 +97,19 @@ impl Invocation for DynamicCall {
     }
 
     fn name_and_params(&self) -> (&str, &dyn AnyParams) {
-        (&self.method, &self.params)
+        (&self.entry().name, &self.params)
     }
 }
 
 impl PartialEq for DynamicCall {
     fn eq(&self, other: &Self) -> bool {
-        self.method == other.method && self.params == other.params
+        self.entry().key() == other.entry().key() && self.params == other.params
     }
 }
 
 impl std::fmt::Debug for DynamicCall {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("DynamicCall").field(&self.method).finish_non_exhaustive()
+        f.debug_tuple("DynamicCall").field(&self.entry().name).finish_non_exhaustive()
     }
 }
 
@@ -108,7 +117,8 @@ impl Contract for Bundle {
     type Rules = Self;
     type ClientCall = DynamicCall;
     type ServerCall = DynamicCall;
-    type Notification = DynamicCall;
+    type ClientNotification = DynamicCall;
+    type ServerNotification = DynamicCall;
 
     fn decode_from_client(
         bundle: &Self,
@@ -127,7 +137,7 @@ impl Contract for Bundle {
     }
 
     fn encoder(bundle: &Self, limits: Limits) -> Encoder {
-        Encoder::new(limits, bundle.takes_numeric_ids())
+        Encoder::new(limits, bundle.dialect())
     }
 }
 
@@ -144,11 +154,9 @@ struct SentBy<'a> {
 
 impl SentBy<'_> {
     fn has(&self, entry: &MethodEntry, is_call: bool) -> bool {
-        if is_call {
-            entry.result.is_some() && entry.sender == self.sender
-        } else {
-            entry.result.is_none()
-        }
+        let is_of_either_side =
+            !is_call && self.dialect().has(Departure::DecodeNotificationsOfBothSides);
+        entry.result.is_some() == is_call && (is_of_either_side || entry.is_sent_by(self.sender))
     }
 
     fn read(
@@ -157,9 +165,10 @@ impl SentBy<'_> {
         is_call: bool,
         reader: &mut Reader<'_>,
     ) -> Option<Result<DynamicCall, Invalid>> {
-        self.bundle.method(method).filter(|entry| self.has(entry, is_call))?;
+        let key = MethodKey { name: method, is_notification: !is_call };
+        self.bundle.find(key).filter(|entry| self.has(entry, is_call))?;
         let params = JsonValue::read(reader).map_err(|fault| self.conceal_keys(fault, &[""]));
-        Some(params.and_then(|params| self.bundle.call(method, params)))
+        Some(params.and_then(|params| self.bundle.invocation(key, params)))
     }
 }
 
@@ -183,8 +192,13 @@ impl Methods for SentBy<'_> {
         self.read(method, false, reader)
     }
 
-    fn takes_numeric_ids(&self) -> bool {
-        self.bundle.takes_numeric_ids()
+    fn dialect(&self) -> Dialect {
+        self.bundle.dialect()
+    }
+
+    fn other_sender(&self, method: &str) -> Option<Side> {
+        let notification = self.bundle.notification(method)?;
+        (!notification.is_sent_by(self.sender)).then_some(self.sender.other())
     }
 
     fn listing(&self, of_calls: bool) -> Option<String> {

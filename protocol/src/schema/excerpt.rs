@@ -21,7 +21,7 @@ impl Bundle {
     /// use moltzap_protocol::{catalog::Protocol, schema::Bundle};
     ///
     /// let schema = Bundle::of::<Protocol>()?.method_schema("task/list").unwrap().to_value();
-    /// assert_eq!(schema["properties"]["params"]["$ref"], "#/definitions/TaskListParams");
+    /// assert_eq!(schema["properties"]["params"]["anyOf"][0]["$ref"], "#/definitions/TaskListParams");
     /// assert_eq!(schema["definitions"]["TaskId"]["format"], "uuid");
     /// # }
     /// # Ok::<(), moltzap_protocol::schema::BundleError>(())
@@ -34,8 +34,8 @@ impl Bundle {
     /// The schema of the requests or notifications of one catalog, if it has one of that name. It is
     /// an `anyOf` of the [schemas of its methods](Self::method_schema).
     pub fn catalog_schema(&self, name: &str) -> Option<Excerpt> {
-        let methods =
-            Vec::from_iter(self.catalogs().get(name)?.iter().filter_map(|name| self.method(name)));
+        self.catalogs().get(name)?;
+        let methods = Vec::from_iter(self.members_of(name));
         let arms = methods.iter().map(|method| object(self.frame_keywords(method)));
         let keywords = vec![
             ("title", Some(name.into())),
@@ -52,9 +52,14 @@ impl Bundle {
     }
 
     fn frame_keywords(&self, method: &MethodEntry) -> Keywords {
+        let may_be_absent = self.takes_absent_params(method);
+        let params = match may_be_absent {
+            true => one("anyOf", array([self.schema(method.params), one("type", "null")])),
+            false => self.schema(method.params),
+        };
         let members = object([
             ("method", Some(one("const", &method.name))),
-            ("params", Some(self.schema(method.params))),
+            ("params", Some(params)),
             ("result", method.result.map(|result| self.schema(result))),
             ("error", method.result.map(|_| self.error_schema(method))),
         ]);
@@ -64,25 +69,36 @@ impl Bundle {
             ("deprecated", method.deprecation.as_ref().map(|_| true.into())),
             ("type", Some("object".into())),
             ("properties", Some(members)),
-            ("dependencies", Some(one("method", array(["params"])))),
+            ("dependencies", (!may_be_absent).then(|| one("method", array(["params"])))),
         ]
+    }
+
+    /// Params that are left out, or `null`, count as `{}` or as `[]`.
+    fn takes_absent_params(&self, method: &MethodEntry) -> bool {
+        let empty = [object([("", None); 0]), array([""; 0])];
+        empty.iter().any(|params| self.graph().takes(method.params, params) == Some(true))
     }
 
     /// A receiver takes any code, and checks the data of those that it knows.
     fn error_schema(&self, method: &MethodEntry) -> JsonValue {
-        let declared = Vec::from_iter(self.errors_of(method).map(|error| {
+        let data_of = |error: &ErrorEntry| {
             object([
                 ("title", Some((&error.name).into())),
-                ("if", Some(one("properties", one("code", one("const", error.code))))),
-                (
-                    "then",
-                    Some(one(
-                        "properties",
-                        object([("data", error.data.map(|it| self.schema(it)))]),
-                    )),
-                ),
+                ("properties", Some(object([("data", error.data.map(|it| self.schema(it)))]))),
+                ("required", error.requires_data.then(|| array(["data"]))),
             ])
-        }));
+        };
+        let mut errors = Vec::from_iter(self.errors_of(method));
+        errors.sort_by_key(|error| std::cmp::Reverse(error.code));
+        let declared =
+            Vec::from_iter(errors.chunk_by(|a, b| a.code == b.code).map(|with_one_code| {
+                let data = match with_one_code {
+                    [only] => data_of(only),
+                    several => one("anyOf", array(several.iter().copied().map(data_of))),
+                };
+                let has_code = one("properties", one("code", one("const", with_one_code[0].code)));
+                object([("if", Some(has_code)), ("then", Some(data))])
+            }));
         let members = [("code", "integer"), ("message", "string")];
         object([
             ("type", Some("object".into())),
@@ -93,10 +109,6 @@ impl Bundle {
             ),
             ("allOf", (!declared.is_empty()).then(|| array(declared))),
         ])
-    }
-
-    fn errors_of<'a>(&'a self, method: &'a MethodEntry) -> impl Iterator<Item = &'a ErrorEntry> {
-        self.errors().iter().filter(|error| method.errors.contains(&error.code))
     }
 
     fn schema(&self, id: NodeId) -> JsonValue {

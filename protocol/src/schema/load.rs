@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
-use super::bundle::{Bundle, Contents, ErrorEntry, FORMAT, LayerEntry, MethodEntry};
+use super::bundle::{
+    Bundle, Contents, ErrorEntry, LATEST_FORMAT, LayerEntry, MethodEntry, MethodKey,
+};
 use super::document::{BundleError, Cursor};
 use super::file;
 use super::graph::GraphReader;
-use crate::rpc::Side;
+use crate::rpc::{Departure, Dialect, Side};
 use crate::wire::invalid::quote;
 use crate::wire::{DEFAULT_DEPTH, Invalid, JsonValue};
 
@@ -33,29 +35,32 @@ impl TryFrom<JsonValue> for Bundle {
         let mut loader = Loader {
             schemas: GraphReader::new(root.optional("definitions")?.as_ref())?,
             layers: BTreeSet::new(),
-            codes: BTreeSet::new(),
+            errors: BTreeMap::new(),
         };
         let layers = loader.layers(&root.member("layers")?)?;
         let errors = root
             .member("errors")?
             .items()?
             .iter()
-            .map(|entry| loader.error(entry))
+            .enumerate()
+            .map(|(place, entry)| loader.error(place, entry))
             .collect::<Loaded<_>>()?;
-        let mut methods = BTreeMap::new();
+        let mut methods = Vec::new();
         for (section, is_call) in [("methods", true), ("notifications", false)] {
             for (name, entry) in root.member(section)?.entries()? {
-                if methods.insert(name.to_owned(), loader.method(name, &entry, is_call)?).is_some()
-                {
-                    return Err(entry.fault("this name is both a method and a notification"));
-                }
+                methods.push(loader.method(name, &entry, is_call)?);
             }
         }
+        methods.sort_by(|a, b| a.key().cmp(&b.key()));
         let id_types = root.optional("requestIds")?.map(|ids| ids.strings()).transpose()?;
+        let numeric_ids = id_types.map(|types| types.contains(&"integer"));
+        let departures = root.optional("departures")?.as_ref().map(departures).transpose()?;
         let contents = Contents {
             name: root.optional_text("name")?.unwrap_or_else(|| "Protocol".to_owned()),
             version: root.member("protocolVersion")?.text()?.to_owned(),
-            numeric_ids: id_types.map(|types| types.contains(&"integer")),
+            dialect: Dialect::STANDARD.with(numeric_ids, departures.as_deref()),
+            numeric_ids,
+            departures,
             catalogs: catalogs(&root.member("catalogs")?, &mut methods)?,
             graph: loader.schemas.finish()?,
             layers,
@@ -73,19 +78,29 @@ fn check_format(root: &Cursor<'_, '_>) -> Loaded<()> {
         return Err(root.fault("this is not a bundle: it has no `format`"));
     };
     match format.integer() {
-        Ok(FORMAT) => Ok(()),
-        Ok(newer @ FORMAT..) => Err(format.fault(format!(
-            "format {newer} is newer than this release reads ({FORMAT}); upgrade to read it"
+        Ok(1..=LATEST_FORMAT) => Ok(()),
+        Ok(newer @ 1..) => Err(format.fault(format!(
+            "format {newer} is newer than this release reads ({LATEST_FORMAT}); upgrade to read it"
         ))),
-        _ => Err(format.mismatch(&format!("the number {FORMAT}"))),
+        _ => Err(format.mismatch(&format!("a number from 1 to {LATEST_FORMAT}"))),
     }
+}
+
+fn departures(list: &Cursor<'_, '_>) -> Loaded<Vec<Departure>> {
+    let departure = |item: &Cursor<'_, '_>| {
+        let name = item.text()?;
+        let known = Departure::ALL.into_iter().find(|it| it.to_string() == name);
+        known.ok_or_else(|| item.mismatch(&format!("one of {:?}", Departure::ALL)))
+    };
+    list.items()?.iter().map(departure).collect()
 }
 
 /// What has been read so far, which a later entry may refer to.
 struct Loader<'a> {
     schemas: GraphReader,
     layers: BTreeSet<&'a str>,
-    codes: BTreeSet<i64>,
+    /// The place of each error among all, by its code and then its name.
+    errors: BTreeMap<i64, BTreeMap<&'a str, usize>>,
 }
 
 impl<'a> Loader<'a> {
@@ -112,10 +127,10 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn error(&mut self, entry: &Cursor<'_, '_>) -> Loaded<ErrorEntry> {
+    fn error(&mut self, place: usize, entry: &Cursor<'a, '_>) -> Loaded<ErrorEntry> {
         let (name, code) = (entry.member("name")?.text()?, entry.member("code")?.integer()?);
-        if !self.codes.insert(code) {
-            return Err(entry.fault(format!("another error has the code {code}")));
+        if self.errors.entry(code).or_default().insert(name, place).is_some() {
+            return Err(entry.fault(format!("another error has this name and the code {code}")));
         }
         let data = entry
             .optional("data")?
@@ -127,7 +142,25 @@ impl<'a> Loader<'a> {
             layer: self.known_layer(&entry.member("layer")?)?,
             description: entry.optional_text("description")?,
             deprecation: deprecation(entry)?,
+            requires_data: entry.flag("dataRequired")? && data.is_some(),
             data: data.transpose()?,
+        })
+    }
+
+    /// A method lists an error by its code, or where that is shared by its code and its name.
+    fn listed_error(&self, listed: &Cursor<'_, '_>) -> Loaded<usize> {
+        let (code, name) = match listed.value.as_object() {
+            Some(_) => (listed.member("code")?.integer()?, Some(listed.member("name")?.text()?)),
+            None => (listed.integer()?, None),
+        };
+        let unknown = || listed.fault(format!("there is no error with the code {code}"));
+        let by_name = self.errors.get(&code).ok_or_else(unknown)?;
+        let place = match name {
+            Some(name) => by_name.get(name),
+            None => by_name.values().next().filter(|_| by_name.len() == 1),
+        };
+        place.copied().ok_or_else(|| {
+            listed.fault(format!("this does not name one of the errors with the code {code}"))
         })
     }
 
@@ -135,22 +168,20 @@ impl<'a> Loader<'a> {
         let mut schema =
             |part: &str| self.schemas.add_root(format!("{name}:{part}"), &entry.member(part)?);
         let (params, result) = (schema("params")?, is_call.then(|| schema("result")).transpose()?);
-        let code = |code: &Cursor<'_, '_>| match code.integer()? {
-            known if self.codes.contains(&known) => Ok(known),
-            unknown => Err(code.fault(format!("there is no error with the code {unknown}"))),
-        };
-        let errors =
-            entry.optional("errors")?.map(|codes| codes.items()?.iter().map(code).collect());
+        let errors = entry
+            .optional("errors")?
+            .map(|list| list.items()?.iter().map(|it| self.listed_error(it)).collect());
         let sender = entry.member("sender")?;
         Ok(MethodEntry {
             name: name.to_owned(),
             layer: self.known_layer(&entry.member("layer")?)?,
             caller: entry.optional_text("caller")?,
             sender: match sender.value.as_str() {
-                Some("client") => Side::Client,
+                Some("client" | "both") => Side::Client,
                 Some("server") => Side::Server,
-                _ => return Err(sender.mismatch("\"client\" or \"server\"")),
+                _ => return Err(sender.mismatch("\"client\", \"server\" or \"both\"")),
             },
+            is_two_way: sender.value.as_str() == Some("both"),
             description: entry.optional_text("description")?,
             deprecation: deprecation(entry)?,
             is_idempotent: entry.flag("idempotent")?,
@@ -169,14 +200,17 @@ fn deprecation(entry: &Cursor<'_, '_>) -> Loaded<Option<String>> {
 
 fn catalogs(
     table: &Cursor<'_, '_>,
-    methods: &mut BTreeMap<String, MethodEntry>,
+    methods: &mut [MethodEntry],
 ) -> Loaded<BTreeMap<String, Vec<String>>> {
     let mut catalogs = BTreeMap::new();
     for (catalog, list) in table.sorted_entries()? {
         let names = list.strings()?;
         for name in &names {
             let unknown = || list.fault(format!("there is no method {}", quote(name)));
-            let listed_in = &mut methods.get_mut(*name).ok_or_else(unknown)?.catalogs;
+            let place = MethodKey::in_catalog(catalog, name)
+                .into_iter()
+                .find_map(|key| key.position(methods));
+            let listed_in = &mut methods[place.ok_or_else(unknown)?].catalogs;
             if listed_in.last().is_none_or(|last| last != catalog) {
                 listed_in.push(catalog.to_owned());
             }

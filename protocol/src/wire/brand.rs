@@ -5,9 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
 
 use super::named::About;
-use super::shape::{Named, Outline};
+use super::shape::{Bounds, Named};
 use super::traits::Scalar;
-use super::{DateTime, Float, Invalid, JsonNumber, Reader, Shape, Text, Uri, Wire, Writer};
+use super::{DateTime, Float, Int, Invalid, JsonNumber, Reader, Shape, Text, Uri, Wire, Writer};
 
 pub trait Brand: Sized {
     type Base: Scalar;
@@ -16,8 +16,7 @@ pub trait Brand: Sized {
     /// Whether `check` can fail.
     const REFINED: bool;
     const PATTERN: Option<&'static str> = None;
-    const MIN: Option<f64> = None;
-    const MAX: Option<f64> = None;
+    const BOUNDS: Option<&'static Bounds> = None;
 
     fn check(_base: &Self::Base) -> Result<(), Invalid> {
         Ok(())
@@ -25,7 +24,7 @@ pub trait Brand: Sized {
 }
 
 pub const fn brand_shape<B: Brand + Wire>(about: About) -> Shape {
-    let named = Named::new::<B>(about, Outline::Other, || const { &refined::<B>() });
+    let named = Named::new::<B>(about, B::Base::SHAPE.kinds(), || const { &refined::<B>() });
     Shape::Named(Named { secret: B::SECRET, ..named })
 }
 
@@ -33,8 +32,8 @@ pub const fn brand_shape<B: Brand + Wire>(about: About) -> Shape {
 const fn refined<B: Brand>() -> Shape {
     if let Shape::Text { min, max, format, .. } = *B::Base::SHAPE {
         Shape::Text { min, max, format, pattern: B::PATTERN }
-    } else if let Shape::Float { .. } = B::Base::SHAPE {
-        Shape::Float { min: B::MIN, max: B::MAX }
+    } else if let Some(bounds) = B::BOUNDS {
+        Shape::Bounded(B::Base::SHAPE, bounds)
     } else {
         *B::Base::SHAPE
     }
@@ -182,23 +181,74 @@ impl Patterned for DateTime {}
 #[diagnostic::do_not_recommend]
 impl<const MIN: usize, const MAX: usize> Patterned for Text<MIN, MAX> {}
 
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot have `min` or `max`",
-    note = "these keys are for `Float`; other types carry their bounds, as in `Int<1, 99>` or `Text<1, 99>`"
-)]
-pub trait Bounded {
-    fn within(&self, min: Option<f64>, max: Option<f64>) -> Result<(), Invalid>;
+/// A brand's bounds, which are parsed on first use.
+#[derive(Debug)]
+pub struct ParsedBounds {
+    written: Option<&'static Bounds>,
+    rules: OnceLock<Vec<Rule>>,
 }
 
-#[diagnostic::do_not_recommend]
-impl Bounded for Float {
-    fn within(&self, min: Option<f64>, max: Option<f64>) -> Result<(), Invalid> {
-        let shown = |number: f64| Float::new(number).map(JsonNumber::from);
-        let expected = match (min, max) {
-            (Some(min), _) if self.get() < min => format!("a number of at least {}", shown(min)?),
-            (_, Some(max)) if self.get() > max => format!("a number of at most {}", shown(max)?),
-            _ => return Ok(()),
+#[derive(Debug)]
+struct Rule {
+    wording: &'static str,
+    operand: JsonNumber,
+    holds: fn(&JsonNumber, &JsonNumber) -> bool,
+}
+
+impl ParsedBounds {
+    pub const fn new(written: Option<&'static Bounds>) -> Self {
+        Self { written, rules: OnceLock::new() }
+    }
+
+    fn check(&self, number: &JsonNumber) -> Result<(), Invalid> {
+        let rule = |written: Option<&str>, wording, holds| {
+            Some(Rule { wording, operand: written?.parse().ok()?, holds })
         };
-        Err(Invalid::of_number(expected, JsonNumber::from(*self)))
+        let rules = |bounds: &Bounds| {
+            [
+                rule(bounds.min, "a number of at least", JsonNumber::ge),
+                rule(bounds.max, "a number of at most", JsonNumber::le),
+                rule(bounds.exclusive_min, "a number above", JsonNumber::gt),
+                rule(bounds.exclusive_max, "a number below", JsonNumber::lt),
+                rule(bounds.multiple_of, "a multiple of", |number, step| {
+                    number.decimal().is_multiple_of(step.decimal()) == Some(true)
+                }),
+            ]
+        };
+        let rules =
+            self.rules.get_or_init(|| self.written.into_iter().flat_map(rules).flatten().collect());
+        match rules.iter().find(|rule| !(rule.holds)(number, &rule.operand)) {
+            Some(Rule { wording, operand, .. }) => {
+                Err(Invalid::of_number(format!("{wording} {operand}"), number))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot have bounds such as `min` or `max`",
+    note = "these keys are for `Float` and the integers; a string carries its bounds, as in `Text<1, 99>`"
+)]
+pub trait Bounded {
+    fn within(&self, bounds: &ParsedBounds) -> Result<(), Invalid>;
+}
+
+macro_rules! bounded {
+    ($($number:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl Bounded for $number {
+            fn within(&self, bounds: &ParsedBounds) -> Result<(), Invalid> {
+                bounds.check(&(*self).into())
+            }
+        }
+    )*};
+}
+bounded!(Float, i8, i16, i32, i64, u8, u16, u32, u64);
+
+#[diagnostic::do_not_recommend]
+impl<const MIN: i64, const MAX: i64> Bounded for Int<MIN, MAX> {
+    fn within(&self, bounds: &ParsedBounds) -> Result<(), Invalid> {
+        self.get().within(bounds)
     }
 }

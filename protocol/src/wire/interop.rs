@@ -1,6 +1,9 @@
 //! `Serialize`, `Deserialize` and `JsonSchema` for any wire type, each by way of `Wire`.
 
-use super::{DateTime, Float, Int, JsonValue, List, Nullable, RawJson, Text, Uri, Wire};
+use super::{
+    Base64, BoundedMap, DateTime, Float, Int, JsonValue, List, MapKey, Nullable, RawJson, Text,
+    UniqueList, Uri, Wire,
+};
 
 /// What the impls need. `__interop!` is given the name of a module that has all of it.
 pub mod support {
@@ -63,6 +66,7 @@ macro_rules! value_types {
 }
 
 value_types! {
+    [] Base64,
     [] DateTime,
     [] Float,
     [] JsonValue,
@@ -72,4 +76,6 @@ value_types! {
     [const MIN: usize, const MAX: usize] Text<MIN, MAX>,
     [T: Wire] Nullable<T>,
     [T: Wire, const MIN: usize, const MAX: usize] List<T, MIN, MAX>,
+    [T: Wire, const MIN: usize, const MAX: usize] UniqueList<T, MIN, MAX>,
+    [K: MapKey, V: Wire, const MIN: usize, const MAX: usize] BoundedMap<K, V, MIN, MAX>,
 }

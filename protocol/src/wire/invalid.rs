@@ -22,12 +22,16 @@ struct Details {
     path: String,
     expected: Cow<'static, str>,
     found: Cow<'static, str>,
+    /// Of the innermost union that no variant fits, the variant that came closest.
+    closest: Option<&'static str>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Cause {
     Syntax,
     Depth,
+    /// Reading on would take too much memory or time.
+    Limit,
     /// `found` is a piece of the input.
     Quoted,
     /// `found` only describes the input.
@@ -44,7 +48,13 @@ impl Invalid {
         found: impl Into<Cow<'static, str>>,
     ) -> Self {
         let (expected, found) = (expected.into(), found.into());
-        Self(Box::new(Details { cause: Cause::Described, path: String::new(), expected, found }))
+        Self(Box::new(Details {
+            cause: Cause::Described,
+            path: String::new(),
+            expected,
+            found,
+            closest: None,
+        }))
     }
 
     /// The JSON Pointer of the value at fault. It is empty for the document itself.
@@ -64,7 +74,13 @@ impl Invalid {
 
     /// The error without its path.
     pub fn message(&self) -> String {
-        format!("expected {}, found {}", self.0.expected, self.0.found)
+        let closest = self.0.closest.map(|variant| format!("; the closest variant is `{variant}`"));
+        format!(
+            "expected {}, found {}{}",
+            self.0.expected,
+            self.0.found,
+            closest.unwrap_or_default()
+        )
     }
 
     /// The same error, seen from the object that holds the value under `key`.
@@ -135,6 +151,21 @@ impl Invalid {
     #[cold]
     pub(crate) fn too_much_memory(limit: usize) -> Self {
         Self::new(format!("a value that takes at most {limit} bytes of memory"), "a larger one")
+            .caused_by(Cause::Limit)
+    }
+
+    /// The same error, as that of a union in which `variant` came closest.
+    #[cold]
+    pub(crate) fn of_closest(mut self, variant: &'static str) -> Self {
+        if !self.ends_all_reading() {
+            self.0.closest.get_or_insert(variant);
+        }
+        self
+    }
+
+    /// Whether the text is at fault whatever type it is read as.
+    pub(crate) fn ends_all_reading(&self) -> bool {
+        matches!(self.0.cause, Cause::Syntax | Cause::Depth | Cause::Limit)
     }
 
     /// Removes whatever the error quotes from the input.

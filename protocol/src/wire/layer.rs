@@ -74,7 +74,7 @@ impl LayerInfo {
 
     /// Whether items of this layer may use items of `other`.
     pub const fn may_use(&self, other: &LayerInfo) -> bool {
-        self.reaches(other.fingerprint) || other.is(Primitive::INFO)
+        self.reaches(other.fingerprint) || other.is(Primitive::INFO) || other.is(Main::INFO)
     }
 
     pub(crate) const fn reaches(&self, fingerprint: u128) -> bool {
@@ -124,6 +124,26 @@ impl Layer for Primitive {
         &[],
     );
 }
+
+/// The one layer of a protocol that names none. Every other layer may use it.
+#[derive(Debug)]
+pub enum Main {}
+
+impl Layer for Main {
+    const INFO: &'static LayerInfo = &LayerInfo::new(
+        "main",
+        &Graph {
+            module: module_path!(),
+            names: &[],
+            layers: || const { &[Self::INFO] },
+            above: &[],
+        },
+        &[],
+    );
+}
+
+#[diagnostic::do_not_recommend]
+impl MayUse<Self> for Main {}
 
 /// String equality for constant evaluation.
 pub(crate) const fn same(a: &str, b: &str) -> bool {

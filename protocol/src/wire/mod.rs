@@ -17,9 +17,12 @@ pub(crate) mod bridge;
 pub(crate) mod invalid;
 pub(crate) mod json;
 pub(crate) mod json_schema;
+pub(crate) mod kinds;
 pub(crate) mod layer;
 mod limits;
+mod merged;
 pub(crate) mod shape;
+mod sharing;
 mod slot;
 pub(crate) mod traits;
 mod value;
@@ -33,22 +36,23 @@ pub(crate) mod check;
 #[doc(hidden)]
 pub mod database;
 #[doc(hidden)]
+pub(crate) mod enumeration;
+#[doc(hidden)]
 pub(crate) mod interop;
 #[doc(hidden)]
 pub(crate) mod named;
 #[doc(hidden)]
 pub(crate) mod record;
-#[doc(hidden)]
-pub(crate) mod string_enum;
 
+pub use enumeration::Unlisted;
 pub use invalid::Invalid;
 pub use json::{Reader, Writer};
-pub use layer::{Layer, LayerInfo, MayUse};
+pub use layer::{Layer, LayerInfo, Main, MayUse};
 pub use limits::{DEFAULT_DEPTH, DEFAULT_MEMORY, MAX_DEPTH, MAX_SAFE_INTEGER};
-pub use shape::{Arm, Choice, Format, Member, Named, Notes, Shape};
+pub use shape::{Arm, Bounds, Choice, Format, Member, Named, Notes, Shape};
 pub use traits::{MapKey, Wire};
 pub use uuid::Uuid;
 pub use value::{
-    DateTime, Float, Int, Json, JsonMember, JsonNumber, JsonObject, JsonValue, List, Nullable,
-    RawJson, Text, Uri,
+    Base64, BoundedMap, DateTime, Float, Int, Json, JsonMember, JsonNumber, JsonObject, JsonValue,
+    List, Nullable, RawJson, Serde, Text, UniqueList, Uri,
 };

@@ -4,8 +4,9 @@ use std::any::TypeId;
 
 use super::check;
 use super::json_schema::interop::subschema;
+use super::kinds::Kinds;
 use super::layer::{Layer, LayerInfo};
-use super::shape::{Named, Notes, Outline, Shape};
+use super::shape::{Named, Notes, Shape};
 use super::traits::Wire;
 
 /// What every declaration says of itself.
@@ -19,7 +20,7 @@ pub struct About {
 impl Named {
     pub(super) const fn new<T: Wire>(
         about: About,
-        outline: Outline,
+        kinds: Kinds,
         body: fn() -> &'static Shape,
     ) -> Self {
         Self {
@@ -27,7 +28,7 @@ impl Named {
             layer: about.layer,
             notes: about.notes,
             secret: false,
-            outline,
+            kinds,
             arguments: &[],
             body,
             declaration: TypeId::of::<T>,
@@ -51,6 +52,6 @@ impl Shape {
         check::used_type(L::INFO, Repr::SHAPE);
         let about =
             About { name, layer: L::INFO, notes: Notes { docs: description, deprecation: None } };
-        Self::Named(Named::new::<T>(about, Repr::SHAPE.outline(), || Repr::SHAPE))
+        Self::Named(Named::new::<T>(about, Repr::SHAPE.kinds(), || Repr::SHAPE))
     }
 }

@@ -5,6 +5,8 @@ use std::collections::HashSet;
 
 use schemars::{Schema, SchemaGenerator};
 
+use super::invalid::Invalid;
+use super::kinds::Kinds;
 use super::layer::LayerInfo;
 
 /// What a type looks like on the wire. Schemas and generators are derived from it.
@@ -13,24 +15,22 @@ use super::layer::LayerInfo;
 pub enum Shape {
     /// Any JSON value.
     Any,
+    /// `null`.
+    Null,
     /// `true` or `false`.
     Bool,
     /// A number with no fractional part.
     #[non_exhaustive]
     Int {
         /// The least value.
-        min: i64,
+        min: i128,
         /// The greatest value.
-        max: i64,
+        max: i128,
     },
     /// A finite number.
-    #[non_exhaustive]
-    Float {
-        /// The least value, if there is one.
-        min: Option<f64>,
-        /// The greatest value, if there is one.
-        max: Option<f64>,
-    },
+    Float,
+    /// A number of the first shape that is within these bounds too.
+    Bounded(&'static Shape, &'static Bounds),
     /// A string.
     #[non_exhaustive]
     Text {
@@ -43,10 +43,24 @@ pub enum Shape {
         /// A regular expression that it matches.
         pattern: Option<&'static str>,
     },
+    /// Bytes, as a string in base64.
+    Bytes,
     /// Exactly this string.
     Literal(&'static str),
-    /// One of these strings.
-    Enum(&'static [Choice]),
+    /// Exactly the number, boolean or `null` that has this JSON text.
+    Constant(&'static str),
+    /// One of some strings or integers.
+    #[non_exhaustive]
+    Enum {
+        /// The values that have names.
+        choices: &'static [Choice],
+        /// Whether they are integers.
+        are_integers: bool,
+        /// Whether every other value of their type is taken too.
+        is_open: bool,
+    },
+    /// A value of that shape that is none of these.
+    Except(&'static Shape, &'static [Choice]),
     /// An array.
     #[non_exhaustive]
     List {
@@ -56,7 +70,11 @@ pub enum Shape {
         min: usize,
         /// The greatest number of items; `usize::MAX` if there is no bound.
         max: usize,
+        /// Whether no two items may be equal.
+        is_unique: bool,
     },
+    /// An array of exactly these items.
+    Tuple(&'static [&'static Shape]),
     /// An object with free keys.
     #[non_exhaustive]
     Map {
@@ -64,15 +82,42 @@ pub enum Shape {
         key: &'static Shape,
         /// The shape of each value.
         value: &'static Shape,
+        /// The least number of members.
+        min: usize,
+        /// The greatest number of members; `usize::MAX` if there is no bound.
+        max: usize,
     },
     /// `null`, or a value of this shape.
     Nullable(&'static Shape),
-    /// An object with these members and no others.
+    /// An object with these members.
     Object(&'static [Member]),
-    /// Exactly one of these objects. A tag is a [`Shape::Literal`] member of each arm.
+    /// These members as an array, in which the optional ones come last.
+    #[non_exhaustive]
+    Positional {
+        /// The members, in their order.
+        members: &'static [Member],
+        /// Whether they are taken as an object too.
+        or_by_name: bool,
+    },
+    /// The first of these that fits. A tag is a [`Shape::Literal`] member of each arm.
     Union(&'static [Arm]),
     /// A declared type.
     Named(Named),
+}
+
+/// What a brand asks of a number. Each bound is a JSON number, so that it is exact.
+#[derive(Debug, Clone, Copy)]
+pub struct Bounds {
+    /// The least value.
+    pub min: Option<&'static str>,
+    /// The greatest value.
+    pub max: Option<&'static str>,
+    /// What every value lies above.
+    pub exclusive_min: Option<&'static str>,
+    /// What every value lies below.
+    pub exclusive_max: Option<&'static str>,
+    /// What divides every value.
+    pub multiple_of: Option<&'static str>,
 }
 
 /// The grammar of a string.
@@ -126,7 +171,7 @@ impl Notes {
     pub const NONE: Self = Self { docs: "", deprecation: None };
 }
 
-/// A member of a closed object.
+/// A member of an object, or whatever else stands among the fields of a declaration.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Member {
@@ -136,6 +181,7 @@ pub struct Member {
     pub shape: &'static Shape,
     /// Whether it must be present.
     pub required: bool,
+    pub(crate) role: Role,
     pub(crate) notes: Notes,
     /// The `default` annotation as JSON text.
     pub(crate) default: Option<&'static str>,
@@ -147,7 +193,85 @@ pub struct Member {
     pub(crate) key_end: usize,
 }
 
+/// What a member is to its object.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Role {
+    /// It has a key and a value.
+    Keyed,
+    /// The same, and the decoder fills in its default.
+    Defaulted,
+    /// Its key must not be there.
+    Absent,
+    /// It stands for `..`, and so for every member that is not declared.
+    Others,
+    /// Its own members stand among the object's.
+    Flattened(&'static Form),
+    /// It is the whole value of a variant, which need not be an object.
+    Whole(&'static Form),
+    /// It is being read as the item of an array that has this index.
+    Item(usize),
+}
+
+/// As much of a type's outermost level as a union or a flattening needs during compilation. Unlike
+/// a shape, it looks into a declared type.
+#[derive(Debug, Clone, Copy)]
+pub struct Form {
+    pub(crate) kinds: Kinds,
+    pub(crate) keys: Keys,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Keys {
+    /// The type cannot be flattened.
+    Unknown,
+    /// It is a map.
+    Free,
+    Members(&'static [Member]),
+    Variants {
+        union: fn() -> TypeId,
+        arms: &'static [Arm],
+    },
+}
+
+impl Form {
+    pub(crate) const fn of(shape: &Shape) -> Self {
+        let is_plain_map = matches!(shape, Shape::Map { min: 0, max: usize::MAX, .. });
+        Self { kinds: shape.kinds(), keys: if is_plain_map { Keys::Free } else { Keys::Unknown } }
+    }
+}
+
 impl Member {
+    /// Whether it stands for one key of the object, which may be one that must be absent.
+    #[inline(always)]
+    pub(crate) const fn has_key(&self) -> bool {
+        matches!(self.role, Role::Keyed | Role::Defaulted | Role::Absent)
+    }
+
+    /// The form of a member that is flattened, or that is the whole of its variant.
+    pub(crate) const fn inner_form(&self) -> Option<&'static Form> {
+        if let Role::Flattened(form) | Role::Whole(form) = self.role { Some(form) } else { None }
+    }
+
+    /// Whether it is a map that keeps the members which are not declared.
+    pub(crate) const fn keeps_others(&self) -> bool {
+        matches!(self.role, Role::Flattened(Form { keys: Keys::Free, .. }))
+    }
+
+    /// Whether `null` in its place in an array, before a later item, says that it is left out.
+    pub(crate) const fn may_be_gap(&self) -> bool {
+        !self.required && !self.shape.kinds().surely_has(Kinds::NULL)
+    }
+
+    /// `fault`, which lies in this member's value, as seen from its object.
+    #[cold]
+    pub(crate) fn locate(&self, fault: Invalid) -> Invalid {
+        match self.role {
+            Role::Keyed | Role::Defaulted | Role::Absent => fault.under(self.name),
+            Role::Item(index) => fault.at_index(index),
+            Role::Others | Role::Flattened(_) | Role::Whole(_) => fault,
+        }
+    }
+
     /// Its key and the colon, as we write them.
     #[inline(always)]
     pub(crate) fn key(&self) -> &'static [u8] {
@@ -176,26 +300,53 @@ impl Member {
     pub const fn with_default(self, json: &'static str) -> Self {
         Self { default: Some(json), ..self }
     }
+
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn filled_in(self) -> Self {
+        Self { role: Role::Defaulted, ..self }
+    }
 }
 
-/// A value of a string enum.
+/// A value of an enum.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Choice {
-    /// The string on the wire.
+    /// The string on the wire, or the digits of the integer.
     pub value: &'static str,
     /// The name of its variant in Rust.
     pub variant: &'static str,
     pub(crate) notes: Notes,
 }
 
-/// One of the objects of a union.
+/// One variant of a union.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct Arm {
     /// Its members, the tag included.
     pub members: &'static [Member],
+    /// Its name in Rust.
+    pub(crate) name: &'static str,
     pub(crate) notes: Notes,
+}
+
+impl Arm {
+    /// The one member of a variant that merely wraps a type.
+    pub(crate) const fn whole(&self) -> Option<&'static Member> {
+        if let [only @ Member { role: Role::Whole(_), .. }] = self.members {
+            Some(only)
+        } else {
+            None
+        }
+    }
+
+    pub(crate) const fn kinds(&self) -> Kinds {
+        if let [Member { role: Role::Whole(form), .. }] = self.members {
+            form.kinds
+        } else {
+            Kinds::OBJECT
+        }
+    }
 }
 
 /// A declared type: its name and home, with its body behind a function so that it may recur.
@@ -205,7 +356,8 @@ pub struct Named {
     pub(crate) layer: &'static LayerInfo,
     pub(crate) notes: Notes,
     pub(crate) secret: bool,
-    pub(crate) outline: Outline,
+    /// Compile-time checks need this much of its body, and cannot call `body`.
+    pub(crate) kinds: Kinds,
     /// The shapes of a generic type's arguments.
     pub(crate) arguments: &'static [&'static Shape],
     pub(crate) body: fn() -> &'static Shape,
@@ -215,14 +367,6 @@ pub struct Named {
     pub(crate) type_id: fn() -> TypeId,
     pub(crate) rust_name: fn() -> &'static str,
     pub(crate) subschema: fn(&mut SchemaGenerator) -> Schema,
-}
-
-/// As much of a named type's body as compile-time checks need, since they cannot call `body`.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Outline {
-    Object,
-    AdmitsNull,
-    Other,
 }
 
 impl Named {
@@ -248,6 +392,45 @@ impl Shape {
         if let Self::Named(named) = self { named.body().resolved() } else { self }
     }
 
+    /// The shapes that stand directly within it. For a declared type that is its body.
+    pub fn inner_shapes(&self) -> Vec<&'static Self> {
+        let of_members = |members: &'static [Member]| members.iter().map(|member| member.shape);
+        match *self {
+            Self::Bounded(inner, _)
+            | Self::Except(inner, _)
+            | Self::List { item: inner, .. }
+            | Self::Nullable(inner) => vec![inner],
+            Self::Tuple(items) => items.to_vec(),
+            Self::Map { key, value, .. } => vec![key, value],
+            Self::Object(members) | Self::Positional { members, .. } => {
+                of_members(members).collect()
+            }
+            Self::Union(arms) => arms.iter().flat_map(|arm| of_members(arm.members)).collect(),
+            Self::Named(ref named) => vec![named.body()],
+            Self::Any
+            | Self::Null
+            | Self::Bool
+            | Self::Int { .. }
+            | Self::Float
+            | Self::Text { .. }
+            | Self::Bytes
+            | Self::Literal(_)
+            | Self::Constant(_)
+            | Self::Enum { .. } => Vec::new(),
+        }
+    }
+
+    /// The members of an object, or of each arm of a union.
+    pub fn members(&self) -> Vec<&'static Member> {
+        if let Self::Object(members) | Self::Positional { members, .. } = *self {
+            members.iter().collect()
+        } else if let Self::Union(arms) = *self {
+            arms.iter().flat_map(|arm| arm.members).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
     /// Whether it is a secret brand, or a hand-written type that travels as one.
     pub(crate) fn is_secret(&self) -> bool {
         matches!(self, Self::Named(named) if named.secret || named.body().is_secret())
@@ -262,28 +445,10 @@ impl Shape {
     pub(crate) fn any_holds_secret_keys(mut shapes: Vec<&'static Self>) -> bool {
         let mut seen = HashSet::new();
         while let Some(shape) = shapes.pop() {
-            match *shape {
+            match shape {
                 Self::Map { key, .. } if key.is_secret() => return true,
-                Self::Map { value: inner, .. }
-                | Self::List { item: inner, .. }
-                | Self::Nullable(inner) => {
-                    shapes.push(inner);
-                }
-                Self::Object(members) => shapes.extend(members.iter().map(|member| member.shape)),
-                Self::Union(arms) => {
-                    shapes
-                        .extend(arms.iter().flat_map(|arm| arm.members).map(|member| member.shape));
-                }
-                Self::Named(ref named) => {
-                    shapes.extend(seen.insert((named.type_id)()).then(|| named.body()));
-                }
-                Self::Any
-                | Self::Bool
-                | Self::Int { .. }
-                | Self::Float { .. }
-                | Self::Text { .. }
-                | Self::Literal(_)
-                | Self::Enum(_) => {}
+                Self::Named(named) if !seen.insert((named.type_id)()) => {}
+                _ => shapes.extend(shape.inner_shapes()),
             }
         }
         false
@@ -293,18 +458,26 @@ impl Shape {
         Self::Text { min, max, format, pattern: None }
     }
 
-    pub(crate) const fn outline(&self) -> Outline {
-        match self {
-            Self::Object(_) | Self::Union(_) | Self::Map { .. } => Outline::Object,
-            Self::Any | Self::Nullable(_) => Outline::AdmitsNull,
-            Self::Named(named) => named.outline,
-            Self::Bool
-            | Self::Int { .. }
-            | Self::Float { .. }
-            | Self::Text { .. }
+    pub(crate) const fn kinds(&self) -> Kinds {
+        match *self {
+            Self::Any => Kinds::ALL,
+            Self::Null => Kinds::NULL,
+            Self::Bool => Kinds::BOOLEAN,
+            Self::Int { .. } | Self::Float | Self::Enum { are_integers: true, .. } => Kinds::NUMBER,
+            Self::Text { .. }
+            | Self::Bytes
             | Self::Literal(_)
-            | Self::Enum(_)
-            | Self::List { .. } => Outline::Other,
+            | Self::Enum { are_integers: false, .. } => Kinds::STRING,
+            Self::Constant(json) => Kinds::starting_with(json.as_bytes()[0]),
+            Self::Bounded(base, _) | Self::Except(base, _) => base.kinds(),
+            Self::List { .. } | Self::Tuple(_) | Self::Positional { or_by_name: false, .. } => {
+                Kinds::ARRAY
+            }
+            Self::Positional { or_by_name: true, .. } => Kinds::ARRAY.or(Kinds::OBJECT),
+            Self::Map { .. } | Self::Object(_) => Kinds::OBJECT,
+            Self::Union(_) => Kinds::UNKNOWN,
+            Self::Nullable(inner) => inner.kinds().or(Kinds::NULL),
+            Self::Named(ref named) => named.kinds,
         }
     }
 }

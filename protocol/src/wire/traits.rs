@@ -7,7 +7,7 @@ use std::hash::Hash;
 use super::invalid::Invalid;
 use super::json::{Reader, Writer};
 use super::limits::DEFAULT_DEPTH;
-use super::shape::Shape;
+use super::shape::{Form, Shape};
 use super::slot::{fill, relay, take};
 
 /// A type with a JSON form, a schema, and a decoder that enforces that schema.
@@ -44,12 +44,15 @@ use super::slot::{fill, relay, take};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a wire type",
     label = "this has no JSON form",
-    note = "use `bool`, `String`, `Text`, `Int`, `Float`, `Vec`, `List`, a map, `Nullable` or a declared type, or implement `Wire`",
+    note = "use `bool`, `String`, `Text`, `Int`, `Float`, `Vec`, `List`, a map, a tuple, `Nullable` or a declared type; `Serde<T>` wraps a type of your own",
     note = "`Option` marks a field that may be absent; anywhere else write `Nullable`"
 )]
 pub trait Wire: Debug + Clone + PartialEq + Send + Sync + 'static {
     /// What the type looks like on the wire. Its schema and its generators come from this.
     const SHAPE: &'static Shape;
+
+    #[doc(hidden)]
+    const FORM: &'static Form = &Form::of(Self::SHAPE);
 
     /// Reads exactly one JSON value, and refuses what [`Self::SHAPE`] does not allow.
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid>;

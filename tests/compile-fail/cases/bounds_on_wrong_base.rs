@@ -1,5 +1,5 @@
 use moltzap_protocol::prelude::*;
 
-brand! { layer = task, name = Stars, base = Int, min = 1 }
+brand! { layer = task, name = Stars, base = String, min = 1 }
 
 fn main() {}

@@ -1,5 +1,9 @@
 use moltzap_protocol::prelude::*;
 
-rpc! { method = "item/get", params = {}, result = {} }
+declare! {
+    rpc! { layer = task, method = "item/get", params = {}, result = {} }
+    rpc! { method = "item/put", params = {}, result = {} }
+}
+protocol! {}
 
 fn main() {}

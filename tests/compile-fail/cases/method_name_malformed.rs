@@ -1,7 +1,6 @@
 use moltzap_protocol::prelude::*;
 
-rpc! { layer = task, method = "task create", params = {}, result = {} }
-rpc! { layer = task, method = "task//close", params = {}, result = {} }
+rpc! { layer = task, method = "", params = {}, result = {} }
 rpc! { layer = task, method = "rpc.discover", params = {}, result = {} }
 rpc! { layer = task, method = "2fa/check", params = {}, result = {} }
 rpc! { layer = task, method = task/open, params = {}, result = {} }

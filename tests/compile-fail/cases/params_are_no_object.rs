@@ -1,5 +1,5 @@
 use moltzap_protocol::prelude::*;
 
-rpc! { layer = task, method = "item/get", params = Vec<u8>, result = {} }
+rpc! { layer = task, method = "item/get", params = String, result = {} }
 
 fn main() {}

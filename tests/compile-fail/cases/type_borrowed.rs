@@ -1,5 +1,5 @@
 use moltzap_protocol::prelude::*;
 
-entity! { layer = task, name = Thing, fields = { name: &'static str, pair: (u8, u8) } }
+entity! { layer = task, name = Thing, fields = { name: &'static str } }
 
 fn main() {}

@@ -1,5 +1,5 @@
 use moltzap_protocol::prelude::*;
 
-tagged! { layer = task, name = Part, tag = "type", variants = { Text(String) } }
+union! { layer = task, name = Place, variants = { Point(u8, u8) } }
 
 fn main() {}

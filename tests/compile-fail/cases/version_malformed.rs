@@ -6,6 +6,6 @@ mod api {
     }
 }
 
-moltzap_protocol::protocol! { modules = [api], version = "v1", default_caller = agent, catalogs = { Server = [agent] } }
+moltzap_protocol::protocol! { modules = [api], version = "", default_caller = agent, catalogs = { Server = [agent] } }
 
 fn main() {}

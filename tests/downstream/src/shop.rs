@@ -93,7 +93,7 @@ mod tests {
             assert_eq!(Codec::<Protocol>::new().encode(&frame).unwrap(), text);
         }
         assert_eq!(
-            decode_client_inbound(r#"{"jsonrpc":"2.0","id":1.5,"result":1}"#).unwrap_err().path(),
+            decode_client_inbound(r#"{"jsonrpc":"2.0","id":true,"result":1}"#).unwrap_err().path(),
             "/id"
         );
     }

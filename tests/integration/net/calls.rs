@@ -127,14 +127,14 @@ async fn each_form_of_id_is_echoed_as_it_came() {
     let mut raw = Raw::connect(&url).await;
     let frame =
         |id: &Value, method| json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": {} });
-    for id in [json!(""), json!("0"), json!(0), json!(-7)] {
+    for id in [json!(""), json!("0"), json!(0), json!(-7), json!(null), json!(0.5)] {
         assert_eq!(
             raw.ask(frame(&id, "login")).await,
             json!({ "jsonrpc": "2.0", "id": id, "result": {} })
         );
         assert_eq!(raw.ask(frame(&id, "unknown")).await["id"], id);
     }
-    for id in [json!(null), json!(0.5), json!([]), json!(true)] {
+    for id in [json!([]), json!(true)] {
         let reply = raw.ask(frame(&id, "login")).await;
         assert_eq!((&reply["id"], &reply["error"]["code"]), (&Value::Null, &json!(-32600)));
     }
@@ -147,7 +147,6 @@ async fn a_bad_frame_gets_an_error_before_any_handler_and_the_connection_goes_on
     for (frame, code) in [
         ("{".to_owned(), -32700),
         ("[]".to_owned(), -32600),
-        (r#"{"jsonrpc":"2.0","method":"tick","params":{"n":1,"text":""}}"#.to_owned(), -32600),
         (request("double", r#"{"n":1}"#), -32601),
         (request("count", r#"{"to":0}"#), -32602),
         (request("count", r#"{"to":1001}"#), -32602),

@@ -12,4 +12,5 @@ mod mounting;
 pub mod raw;
 mod reconnecting;
 mod reference;
+mod standard;
 mod tracing;

@@ -1,15 +1,17 @@
 //! A peer that says whatever a test gives it.
 
+use std::future::ready;
+
 use futures_util::{SinkExt, StreamExt};
-use moltzap_protocol::rpc::{Limits, Side};
-use moltzap_protocol_net::{Server, transport::WebSocket};
+use moltzap_protocol::rpc::{Contract, Limits, Side};
+use moltzap_protocol_net::{Host, Server, transport::WebSocket};
 use serde_json::Value;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::tungstenite::protocol::Role;
 use tokio_tungstenite::{WebSocketStream, tungstenite::Message};
 
-use super::lab::{Lab, Protocol, soon};
+use super::lab::soon;
 
 pub struct Raw<S = TcpStream>(pub WebSocketStream<S>);
 
@@ -37,7 +39,7 @@ impl Raw {
 
 impl Raw<DuplexStream> {
     /// A client with no socket, for tests that pause the clock. The pipe holds 64 KiB.
-    pub async fn in_memory(server: &Server<Protocol, Lab>) -> Self {
+    pub async fn in_memory<P: Contract>(server: &Server<P, impl Host<P>>) -> Self {
         let (near, far) = tokio::io::duplex(64 << 10);
         server.serve(WebSocket::new(far, Side::Server, Limits::new()));
         Self(WebSocketStream::from_raw_socket(near, Role::Client, None).await)
@@ -51,12 +53,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Raw<S> {
 
     /// The next frame, or the code and the reason of the close.
     pub async fn next(&mut self) -> Result<Value, (u16, String)> {
-        loop {
-            match soon(self.0.next()).await.unwrap().unwrap() {
-                Message::Text(text) => return Ok(text.parse().unwrap()),
-                Message::Close(Some(it)) => return Err((it.code.into(), it.reason.to_string())),
-                _ => {}
-            }
+        let is_news =
+            |it: &Result<Message, _>| ready(!matches!(it, Ok(Message::Ping(_) | Message::Pong(_))));
+        match soon(self.0.by_ref().filter(is_news).next()).await.unwrap().unwrap() {
+            Message::Close(Some(it)) => Err((it.code.into(), it.reason.to_string())),
+            message => Ok(message.to_text().unwrap().parse().unwrap()),
         }
     }
 

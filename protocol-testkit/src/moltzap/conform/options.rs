@@ -26,7 +26,7 @@ pub struct Options {
     pub size: usize,
     /// How long a frame that is due may take: 5 s. A whole check may take 24 times that.
     pub timeout: Duration,
-    /// Checks of your own, which run after ours.
+    /// Checks of your own, which run beside ours.
     pub checks: Vec<Check>,
     pub(super) protocol: Spoken,
 }

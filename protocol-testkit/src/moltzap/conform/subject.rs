@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use moltzap_protocol::layers::identity::{AgentId, AgentsRegisterParams, InviteCode};
 use moltzap_protocol::layers::network::NetworkConnect;
-use moltzap_protocol::rpc::{Caller, Has};
+use moltzap_protocol::rpc::{Caller, Catalog, Has, Notice};
 use moltzap_protocol_net::{Client, Notifications, Settings, moltzap};
 
 /// The server under test.
@@ -26,6 +26,26 @@ pub struct Agent<K: Caller> {
     pub client: Client<K>,
     /// What the server tells it.
     pub notifications: Notifications<K::Protocol>,
+    timeout: Duration,
+}
+
+impl<K: Caller> Agent<K> {
+    /// Waits for the notification `M`, as long as for any frame that is due. Others are passed over.
+    pub async fn expect<M: Notice>(
+        &mut self,
+    ) -> Result<M::Params, Box<dyn std::error::Error + Send + Sync>> {
+        let wait = async {
+            while let Some(notification) = self.notifications.recv().await {
+                let notification = notification?;
+                if notification.method() == M::NAME {
+                    return Ok(notification.params().parse()?);
+                }
+            }
+            Err(format!("the connection closed before {} came", M::NAME).into())
+        };
+        let late = |_| format!("no {} came within {:?}", M::NAME, self.timeout);
+        tokio::time::timeout(self.timeout, wait).await.map_err(late)?
+    }
 }
 
 impl Subject {
@@ -47,7 +67,7 @@ impl Subject {
             .settings(settings)
             .agent_key_of_version(registered.api_key, self.version);
         let (client, notifications) = builder.connect(&self.url).await?;
-        Ok(Agent { id: registered.agent_id, client, notifications })
+        Ok(Agent { id: registered.agent_id, client, notifications, timeout: self.timeout })
     }
 }
 

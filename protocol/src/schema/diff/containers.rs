@@ -1,8 +1,9 @@
 //! Changes to arrays and objects.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::equal::patterns;
+use super::open_unions::fallback_tag;
 use super::scalars::{bound_rule, size_changes};
 use super::versions::{Version, Versions};
 use super::walk::{Change, Location, Loss, Step, Walk};
@@ -27,6 +28,7 @@ impl<'a> Walk<'a> {
     ) {
         size_changes(cases, "Items").into_iter().flatten().for_each(|change| self.note(change));
         let fixed = rules.old.prefix.len().max(rules.new.prefix.len());
+        self.note_moved_items(rules);
         for index in (0..=fixed).take(rules.old.count.max.min(rules.new.count.max)) {
             let step = if index < fixed { Step::Item(index) } else { Step::Items(index) };
             self.descend(rules.map(|it| it.item(index)), step);
@@ -38,6 +40,29 @@ impl<'a> Walk<'a> {
             let summary =
                 wider.pick("the items must now be unique", "the items need no longer be unique");
             self.note(Change::new(bound_rule(wider), summary, repeated.only_for(wider)));
+        }
+    }
+
+    /// Params in an array have their names as titles. One that has moved is still valid, if its new
+    /// neighbour has the same type, and means something else.
+    fn note_moved_items(&mut self, rules: Versions<&'a ArrayRules>) {
+        let places = Versions::from_fn(|version| {
+            let title = |item: &NodeId| self.graphs[version].node(*item).about().title.as_deref();
+            BTreeMap::from_iter(
+                rules[version]
+                    .prefix
+                    .iter()
+                    .zip(0_usize..)
+                    .filter_map(|(it, at)| Some((title(it)?, at))),
+            )
+        });
+        for (name, old) in &places.old {
+            if let Some(new) = places.new.get(name).filter(|new| *new != old) {
+                let summary = format!("`{name}` has moved from position {old} to {new}");
+                let losses = Versions::from_fn(|_| Loss::Identity);
+                let place = Location::Suffix(Step::Item(*old).suffix());
+                self.note(Change::new("item-moved", summary, losses).at(place));
+            }
         }
     }
 
@@ -143,6 +168,10 @@ impl<'a> Walk<'a> {
                 summary += "; the object is open, and writers are taken to send only the members that it names";
             }
             return self.note(Change::new(rule, summary, losses).at(here()));
+        }
+        // The tags that a fallback leaves to the other arms are compared as those arms.
+        if Version::BOTH.iter().all(|it| fallback_tag(self.graphs[*it], cases[*it]) == Some(name)) {
+            return;
         }
         self.descend(schemas, Step::Member(name));
         if let Some(wider) = is_required.map(|is_required| !is_required).only() {

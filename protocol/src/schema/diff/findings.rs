@@ -1,5 +1,7 @@
 //! What a diff finds.
 
+use std::cmp::Ordering;
+
 use super::versions::Versions;
 use super::waiver::Waiver;
 use crate::compare_protocol_version;
@@ -126,8 +128,9 @@ impl Diff {
 
     /// Whether old clients break, waived or not, while the version has not risen to tell them.
     pub fn needs_higher_version(&self) -> bool {
-        let has_risen = compare_protocol_version(&self.versions.new, &self.versions.old)
-            .is_ok_and(|it| it.is_gt());
+        // A date is numbers with dashes between them. Of versions with words, any other is a later one.
+        let Versions { old, new } = self.versions.as_ref().map(|it| it.replace('-', "."));
+        let has_risen = compare_protocol_version(&new, &old).map_or(new != old, Ordering::is_gt);
         !has_risen && self.findings.iter().any(|it| it.old_clients.verdict.fails())
     }
 }

@@ -1,7 +1,10 @@
 //! The diff as a test.
 
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::path::{Path, PathBuf};
+
+use serde_json::json;
 
 use super::compare::diff;
 use super::waiver::Waiver;
@@ -37,14 +40,24 @@ fn gate<P: Protocol>(path: &Path) -> Result<(), Box<dyn Error>> {
     let committed = file::read(path)?.map(|text| text.parse::<Bundle>()).transpose()?;
     let waivers = WaiverFile::open(path.with_extension("waivers.json"))?;
     let may_write = std::env::var_os(UPDATE).is_some_and(|value| !value.is_empty() && value != "0");
-    if committed.as_ref() != Some(&current) {
+    let is_current =
+        |it: &Bundle| if may_write { *it == current } else { says_the_same(it, &current) };
+    if !committed.as_ref().is_some_and(is_current) {
         let changes =
             committed.map(|committed| diff(&committed, &current).waive(&waivers.unspent()));
         match changes {
             Some(changes) if !changes.old_clients_work() => {
-                let form =
-                    r#"{"format": 1, "waivers": [{"rule": "..", "place": "..", "reason": ".."}]}"#;
-                let advice = format!("To accept that, put {form} in {}", waivers.path.display());
+                let failing = changes
+                    .findings()
+                    .iter()
+                    .filter(|it| !it.waived && it.old_clients.verdict.fails());
+                let waivers_needed =
+                    failing.map(|it| json!({ "rule": it.rule, "place": it.place, "reason": "" }));
+                let list = json!({ "format": 1, "waivers": Vec::from_iter(waivers_needed) });
+                let advice = format!(
+                    "A higher version tells peers of a break, but does not accept it. To accept it, put this in {}, with your reasons:\n{list}",
+                    waivers.path.display()
+                );
                 return Err(format!("its peers would break.\n\n{changes}\n{advice}").into());
             }
             _ if may_write => std::fs::write(path, current.to_string())?,
@@ -59,6 +72,20 @@ fn gate<P: Protocol>(path: &Path) -> Result<(), Box<dyn Error>> {
         }
     }
     if may_write { waivers.spend() } else { Ok(()) }
+}
+
+/// A bundle may leave `departures` out, and then says nothing about them.
+fn says_the_same(committed: &Bundle, current: &Bundle) -> bool {
+    let is_compared = |key: &str| key != "departures" || committed.0.departures.is_some();
+    let members = |bundle: &Bundle| {
+        let members = bundle.document().as_object().unwrap_or_default().iter();
+        BTreeMap::from_iter(
+            members
+                .filter(|it| is_compared(it.key()))
+                .map(|it| (it.key().to_owned(), it.value().clone())),
+        )
+    };
+    members(committed) == members(current)
 }
 
 struct WaiverFile {

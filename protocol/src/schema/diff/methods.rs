@@ -1,48 +1,42 @@
-//! Changes to methods, catalogs, errors and settings: everything but values.
+//! Changes to methods, catalogs and the rules of frames.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::comparison::{Comparison, for_both, only_for, where_any};
+use super::findings::Finding;
 use super::findings::Verdict::{Breaks, Safe, Warning};
-use super::findings::{Finding, Impact, Verdict};
 use super::versions::{Version, Versions};
-use crate::rpc::Side;
-use crate::schema::bundle::{Bundle, ErrorEntry, MethodEntry};
-
-/// Whether two entries of one name are the same kind of thing, sent by the same side.
-pub(super) fn is_comparable(old: &MethodEntry, new: &MethodEntry) -> bool {
-    old.sender == new.sender && old.result.is_some() == new.result.is_some()
-}
+use crate::rpc::{Departure, Side};
+use crate::schema::bundle::{Bundle, MethodEntry, MethodKey};
 
 pub(super) fn compare(bundles: Versions<&Bundle>) -> Vec<Finding> {
-    let mut comparison =
-        Comparison { bundles, renamed_catalogs: renamed_catalogs(bundles), findings: Vec::new() };
-    let moved_codes = comparison.errors();
-    for name in BTreeSet::from_iter(
-        bundles.old.methods().chain(bundles.new.methods()).map(|method| &method.name),
+    let mut comparison = Comparison { bundles, findings: Vec::new() };
+    let moves = Moves { codes: comparison.errors(), catalogs: renamed_catalogs(bundles) };
+    for key in BTreeSet::from_iter(
+        bundles.old.methods().chain(bundles.new.methods()).map(MethodEntry::key),
     ) {
-        match (bundles.old.method(name), bundles.new.method(name)) {
-            (Some(old), Some(new)) => comparison.method(Versions { old, new }, &moved_codes),
-            (Some(only), None) => comparison.lone_method(only, Version::Old),
-            (None, Some(only)) => comparison.lone_method(only, Version::New),
-            (None, None) => {}
+        let other_kind = MethodKey { is_notification: !key.is_notification, ..key };
+        let (same, other) = (bundles.map(|it| it.find(key)), bundles.map(|it| it.find(other_kind)));
+        match (same.old, same.new, other.old, other.new) {
+            (Some(old), Some(new), ..) | (Some(old), None, None, Some(new)) => {
+                comparison.method(Versions { old, new }, &moves)
+            }
+            // It has changed its kind, which is reported under its old key.
+            (None, Some(_), Some(_), None) | (None, None, ..) => {}
+            (Some(only), None, ..) => comparison.lone_method(only, Version::Old),
+            (None, Some(only), ..) => comparison.lone_method(only, Version::New),
         }
     }
-    if let Versions { old: Some(old), new: Some(new) } = bundles.map(|bundle| bundle.0.numeric_ids)
-        && let Some(taking_numbers) = (Versions { old, new }).only()
-    {
-        let calls = bundles.old.methods().filter(|method| method.result.is_some());
-        let summary =
-            format!("request ids can {} be numbers", taking_numbers.pick("no longer", "now"));
-        let calls = Vec::from_iter(calls.map(|method| method.name.as_str()));
-        comparison.add(
-            "request-ids-changed",
-            "requestIds",
-            summary,
-            &calls,
-            only_for(taking_numbers, Breaks),
-        );
-    }
+    comparison.dialects();
     comparison.findings
+}
+
+/// What is reported elsewhere or is no change, and so is not reported for each method.
+struct Moves<'a> {
+    /// The codes that an error has moved from or to.
+    codes: BTreeSet<i64>,
+    /// The new names of catalogs, by their old ones.
+    catalogs: BTreeMap<&'a String, &'a String>,
 }
 
 /// A catalog's name does not travel. One that is gone lives on in a new one that has all of its
@@ -52,8 +46,8 @@ fn renamed_catalogs(Versions { old, new }: Versions<&Bundle>) -> BTreeMap<&Strin
         new.catalogs().iter().filter(|(name, _)| !old.catalogs().contains_key(*name)),
     );
     let gone = old.catalogs().iter().filter(|(name, _)| !new.catalogs().contains_key(*name));
-    gone.filter_map(|(name, members)| {
-        let remaining = || members.iter().filter_map(|member| new.method(member));
+    gone.filter_map(|(name, _)| {
+        let remaining = || old.members_of(name).filter_map(|member| new.find(member.key()));
         let heirs = fresh
             .iter()
             .filter(|(heir, _)| remaining().all(|method| method.catalogs.contains(heir)));
@@ -63,56 +57,45 @@ fn renamed_catalogs(Versions { old, new }: Versions<&Bundle>) -> BTreeMap<&Strin
     .collect()
 }
 
-/// The verdicts by the client's version, where only clients of the version `client` are concerned.
-fn only_for(client: Version, verdict: Verdict) -> Versions<Verdict> {
-    Versions::with(client, verdict, Safe)
-}
-
-const fn for_both(verdict: Verdict) -> Versions<Verdict> {
-    Versions { old: verdict, new: verdict }
-}
-
-/// The client's version in the pairing where `side` has `version`.
-fn client_when(side: Side, version: Version) -> Version {
-    if side == Side::Client { version } else { version.other() }
-}
-
-struct Comparison<'a> {
-    bundles: Versions<&'a Bundle>,
-    renamed_catalogs: BTreeMap<&'a String, &'a String>,
-    findings: Vec<Finding>,
-}
-
 impl Comparison<'_> {
-    fn add(
-        &mut self,
-        rule: &'static str,
-        place: &str,
-        summary: String,
-        methods: &[&str],
-        verdicts: Versions<Verdict>,
-    ) -> &mut Finding {
-        let impacts = Versions::from_fn(|client| {
-            let entry = |name: &&str| {
-                self.bundles[client].method(name).or(self.bundles[client.other()].method(name))
+    /// A bundle that lacks a setting says nothing about it.
+    fn dialects(&mut self) {
+        let bundles = self.bundles;
+        let calls = bundles.old.methods().filter(|method| method.result.is_some());
+        let calls = Vec::from_iter(calls.map(|method| method.name.as_str()));
+        if let Versions { old: Some(old), new: Some(new) } = bundles.map(|it| it.0.numeric_ids)
+            && let Some(taking) = (Versions { old, new }).only()
+        {
+            let summary = format!("request ids can {} be numbers", taking.pick("no longer", "now"));
+            self.add(
+                "request-ids-changed",
+                "requestIds",
+                summary,
+                &calls,
+                only_for(taking, Breaks),
+            );
+        }
+        let are_known = bundles.old.0.departures.is_some() && bundles.new.0.departures.is_some();
+        for departure in Departure::ALL.into_iter().filter(|_| are_known) {
+            let Some(departing) = bundles.map(|it| it.dialect().has(departure)).only() else {
+                continue;
             };
-            let hurt = methods.iter().filter(|_| verdicts[client].fails()).filter_map(entry);
-            let callers = BTreeSet::from_iter(hurt.flat_map(|method| &method.catalogs));
-            Impact {
-                verdict: verdicts[client],
-                callers: callers.into_iter().cloned().collect(),
-                witness: None,
-            }
-        });
-        self.findings.push_mut(Finding {
-            rule,
-            place: place.to_owned(),
-            summary,
-            methods: methods.iter().map(|name| (*name).to_owned()).collect(),
-            old_clients: impacts.old,
-            new_clients: impacts.new,
-            waived: false,
-        })
+            let verdicts = match departure {
+                Departure::NoBatches | Departure::NoNullIds => only_for(departing.other(), Breaks),
+                Departure::AnswerEveryBadFrame | Departure::DecodeNotificationsOfBothSides => {
+                    for_both(Warning)
+                }
+            };
+            let summary =
+                format!("this departure from JSON-RPC is {}", departing.pick("gone", "new"));
+            self.add(
+                "departure-changed",
+                &format!("departures:{departure}"),
+                summary,
+                &calls,
+                verdicts,
+            );
+        }
     }
 
     /// A method that only `version` has breaks where its sender has that version.
@@ -124,29 +107,23 @@ impl Comparison<'_> {
             (_, Side::Server) => (version.pick("callback-removed", "callback-added"), "callback"),
             (_, Side::Client) => (version.pick("method-removed", "method-added"), "method"),
         };
-        let mut verdicts = only_for(client_when(entry.sender, version), Breaks);
-        if entry.sender == Side::Server {
+        let mut verdicts = where_any(entry.senders(), version, Breaks);
+        if !entry.is_sent_by(Side::Client) {
             // The client still decodes everything, but may wait for what never comes.
             verdicts[version] = Warning;
         }
-        self.add(
-            rule,
-            &entry.name,
-            format!("this {kind} is {}", version.pick("gone", "new")),
-            &[&entry.name],
-            verdicts,
-        );
+        let summary = format!("this {kind} is {}", version.pick("gone", "new"));
+        self.add(rule, &entry.name, summary, &[&entry.name], verdicts);
     }
 
-    fn method(&mut self, entries: Versions<&MethodEntry>, moved_codes: &BTreeSet<i64>) {
+    fn method(&mut self, entries: Versions<&MethodEntry>, moves: &Moves<'_>) {
         let name = entries.new.name.as_str();
-        if !is_comparable(entries.old, entries.new) {
+        let senders =
+            Vec::from_iter(entries.old.senders().filter(|it| entries.new.is_sent_by(*it)));
+        if senders.is_empty() || entries.old.key() != entries.new.key() {
             let Versions { old, new } = entries.map(|it| {
-                format!(
-                    "a {} of the {}",
-                    if it.result.is_some() { "call" } else { "notification" },
-                    it.sender
-                )
+                let kind = if it.result.is_some() { "call" } else { "notification" };
+                format!("a {kind} of {}", it.described_sender())
             });
             self.add(
                 "kind-changed",
@@ -157,6 +134,14 @@ impl Comparison<'_> {
             );
             return;
         }
+        let two_way = entries.map(|it| it.is_two_way).only();
+        if let Some(version) = two_way {
+            let side = senders[0].other();
+            let (rule, now) =
+                version.pick(("sender-removed", "no longer"), ("sender-added", "now"));
+            let verdicts = where_any([side].into_iter(), version, Breaks);
+            self.add(rule, name, format!("the {side} may {now} send it"), &[name], verdicts);
+        }
         if entries.old.layer != entries.new.layer {
             let Versions { old, new } = entries.map(|it| &it.layer);
             let summary =
@@ -166,20 +151,22 @@ impl Comparison<'_> {
         if let Some(version) = entries.map(|it| it.is_idempotent).only() {
             let (rule, now) =
                 version.pick(("idempotence-removed", "no longer"), ("idempotence-added", "now"));
-            let verdicts = only_for(client_when(entries.new.sender, version), Breaks);
+            let verdicts = where_any(senders.iter().copied(), version, Breaks);
             self.add(rule, name, format!("is {now} safe to retry"), &[name], verdicts);
         }
+        let codes = Versions::from_fn(|it| {
+            BTreeSet::from_iter(self.bundles[it].errors_of(entries[it]).map(|error| error.code))
+        });
         for version in Version::BOTH {
-            self.lone_catalogs(entries, version);
-            let (ours, theirs) = (entries[version], entries[version.other()]);
-            for code in ours
-                .errors
-                .iter()
-                .filter(|code| !theirs.errors.contains(code) && !moved_codes.contains(code))
-            {
+            // A side that begins or ceases to send it takes its catalogs along.
+            if two_way != Some(version) {
+                self.lone_catalogs(entries, version, moves);
+            }
+            let lone = codes[version].difference(&codes[version.other()]);
+            for code in lone.filter(|code| !moves.codes.contains(code)) {
                 let (rule, now) = version
                     .pick(("method-error-removed", "no longer"), ("method-error-added", "now"));
-                let verdicts = only_for(client_when(ours.sender.other(), version), Warning);
+                let verdicts = where_any(senders.iter().map(|it| it.other()), version, Warning);
                 self.add(
                     rule,
                     name,
@@ -192,12 +179,15 @@ impl Comparison<'_> {
     }
 
     /// The catalogs that have the method only in `version`.
-    fn lone_catalogs(&mut self, entries: Versions<&MethodEntry>, version: Version) {
+    fn lone_catalogs(
+        &mut self,
+        entries: Versions<&MethodEntry>,
+        version: Version,
+        moves: &Moves<'_>,
+    ) {
         let name = entries.new.name.as_str();
-        let is_same = |a, b| {
-            self.renamed_catalogs.get(&a).unwrap_or(&a)
-                == self.renamed_catalogs.get(&b).unwrap_or(&b)
-        };
+        let is_same =
+            |a, b| moves.catalogs.get(&a).unwrap_or(&a) == moves.catalogs.get(&b).unwrap_or(&b);
         let is_lone = |catalog: &_| {
             !entries[version.other()].catalogs.iter().any(|other| is_same(other, *catalog))
         };
@@ -217,95 +207,5 @@ impl Comparison<'_> {
                 Versions { old: &mut finding.old_clients, new: &mut finding.new_clients };
             impacts[version].callers = vec![catalog.clone()];
         }
-    }
-
-    /// Gives the codes that an error has moved from or to.
-    fn errors(&mut self) -> BTreeSet<i64> {
-        let bundles = self.bundles;
-        let by_code = bundles
-            .map(|it| BTreeMap::from_iter(it.errors().iter().map(|error| (error.code, error))));
-        let by_name = bundles
-            .map(|it| BTreeMap::from_iter(it.errors().iter().map(|error| (&error.name, error))));
-        let mut listing: BTreeMap<i64, BTreeSet<&str>> = BTreeMap::new();
-        for method in bundles.old.methods().chain(bundles.new.methods()) {
-            for code in &method.errors {
-                listing.entry(*code).or_default().insert(&method.name);
-            }
-        }
-        let is_lone = |version: Version, error: &ErrorEntry| {
-            !by_name[version.other()].contains_key(&error.name)
-                && !by_code[version.other()].contains_key(&error.code)
-        };
-        let lone_by_message = Versions::from_fn(|version| {
-            let lone = bundles[version].errors().iter().filter(|error| is_lone(version, error));
-            BTreeMap::from_iter(lone.map(|error| (&error.message, error)))
-        });
-        let mut moved = BTreeSet::new();
-        for version in Version::BOTH {
-            for error @ ErrorEntry { name, code, message, .. } in bundles[version].errors() {
-                let methods = Vec::from_iter(listing.get(code).into_iter().flatten().copied());
-                // Names do not travel, so an error that keeps its message has merely been renamed.
-                let renamed = || {
-                    lone_by_message[version.other()]
-                        .get(message)
-                        .filter(|_| is_lone(version, error))
-                };
-                let namesake = by_name[version.other()].get(name).or_else(renamed);
-                let (rule, summary, verdict) = match (namesake, by_code[version.other()].get(code))
-                {
-                    (Some(_), _) | (_, Some(_)) if version == Version::New => continue,
-                    (Some(new), _) if new.code != *code => {
-                        moved.extend([*code, new.code]);
-                        (
-                            "error-code-changed",
-                            format!("the code was {code} and is {}", new.code),
-                            Breaks,
-                        )
-                    }
-                    (None, Some(new))
-                        if new.message != *message || by_name.old.contains_key(&new.name) =>
-                    {
-                        (
-                            "error-code-reused",
-                            format!("the code {code} now stands for {}", new.name),
-                            Breaks,
-                        )
-                    }
-                    (_, Some(new)) => {
-                        self.error_data(Versions { old: error, new }, &methods);
-                        continue;
-                    }
-                    (_, None) => {
-                        let (rule, state) =
-                            version.pick(("error-removed", "gone"), ("error-added", "new"));
-                        (rule, format!("the code {code} is {state}"), Safe)
-                    }
-                };
-                self.add(rule, name, summary, &methods, for_both(verdict));
-            }
-        }
-        moved
-    }
-
-    /// An error that declares no data may carry anything or nothing, which breaks a reader of it.
-    fn error_data(&mut self, errors: Versions<&ErrorEntry>, methods: &[&str]) {
-        let Some(with_data) = errors.map(|error| error.data.is_some()).only() else { return };
-        let is_callback = |name: &&str| {
-            self.bundles[with_data].method(name).is_some_and(|it| it.sender == Side::Server)
-        };
-        let verdicts = if methods.iter().any(is_callback) {
-            for_both(Breaks)
-        } else {
-            only_for(with_data, Breaks)
-        };
-        let (rule, now) =
-            with_data.pick(("error-data-removed", "no longer"), ("error-data-added", "now"));
-        self.add(
-            rule,
-            &format!("{}:data", errors.new.name),
-            format!("{now} declares its data"),
-            methods,
-            verdicts,
-        );
     }
 }

@@ -6,12 +6,15 @@
 
 mod brands;
 mod compare;
+mod comparison;
 mod containers;
 mod equal;
+mod errors;
 mod findings;
 mod gate;
 mod judge;
 mod methods;
+mod open_unions;
 mod partners;
 mod report;
 mod scalars;

@@ -98,6 +98,14 @@ impl<'a> Walk<'a> {
                 ("variant-removed", "this variant is gone"),
                 ("variant-added", "this variant is new"),
             );
+            let (summary, losses) = match self.falls_back(version, case, &theirs.endless) {
+                true if version == Version::Old => (
+                    format!("{summary}, and is read as an unknown one"),
+                    Loss::Meaning.only_for(version),
+                ),
+                true => (format!("{summary}, and the union is open"), Loss::None.only_for(version)),
+                false => (summary.to_owned(), losses),
+            };
             let label = graph.label(case, nodes[version]).map(|label| format!("({label})"));
             let place = self
                 .place_of_union(version, case, unions)

@@ -1,8 +1,8 @@
 //! The values that travel whole: each method's params and result, and each error's data.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::methods::is_comparable;
+use super::errors::ErrorIndex;
 use super::versions::Versions;
 use super::walk::{PairId, Walk};
 use crate::rpc::Side;
@@ -26,54 +26,51 @@ pub(super) fn gather<'a>(bundles: Versions<&'a Bundle>, walk: &mut Walk<'a>) -> 
     let mut uses = Vec::new();
     let mut failing_with: BTreeMap<(i64, Side), Vec<&str>> = BTreeMap::new();
     for old in bundles.old.methods() {
+        let Some(new) = bundles.new.find(old.key()) else { continue };
         let name = old.name.as_str();
-        let Some(new) = bundles.new.method(name).filter(|new| is_comparable(old, new)) else {
-            continue;
-        };
         let section = if old.result.is_some() { "methods" } else { "notifications" };
-        let params = ("params", Versions { old: old.params, new: new.params }, old.sender);
-        let result = old
-            .result
-            .zip(new.result)
-            .map(|(was, is)| ("result", Versions { old: was, new: is }, old.sender.other()));
-        for (part, schemas, writer) in [params].into_iter().chain(result) {
-            let pointers =
-                Versions::from_fn(|_| format!("/{section}/{}/{part}", pointer_segment(name)));
-            let role = format!("{part} of {name}");
-            uses.push(Use {
-                pair: walk.add_root(schemas),
-                schemas,
-                role,
-                pointers,
-                writer,
-                methods: vec![name],
-            });
-        }
-        for code in BTreeSet::from_iter(old.errors.iter().chain(&new.errors)) {
-            failing_with.entry((*code, old.sender.other())).or_default().push(name);
+        for sender in old.senders().filter(|sender| new.is_sent_by(*sender)) {
+            let params = ("params", Versions { old: old.params, new: new.params }, sender);
+            let result = old
+                .result
+                .zip(new.result)
+                .map(|(old, new)| ("result", Versions { old, new }, sender.other()));
+            for (part, schemas, writer) in [params].into_iter().chain(result) {
+                uses.push(Use {
+                    pair: walk.add_root(schemas),
+                    schemas,
+                    role: format!("{part} of {name}"),
+                    pointers: Versions::from_fn(|_| {
+                        format!("/{section}/{}/{part}", pointer_segment(name))
+                    }),
+                    writer,
+                    methods: vec![name],
+                });
+            }
+            let errors = bundles.old.errors_of(old).chain(bundles.new.errors_of(new));
+            for code in BTreeSet::from_iter(errors.map(|error| error.code)) {
+                failing_with.entry((code, sender.other())).or_default().push(name);
+            }
         }
     }
-    let new_errors: HashMap<_, _> =
-        bundles.new.errors().iter().enumerate().map(|(at, it)| (it.code, (at, it))).collect();
+    let new_errors = ErrorIndex::of(bundles.new);
     for (old_index, old) in bundles.old.errors().iter().enumerate() {
-        let Some(&(new_index, new)) = new_errors.get(&old.code) else { continue };
+        let Some((new_index, new)) = new_errors.reading(old) else { continue };
         let Some(schemas) = old.data.zip(new.data).map(|(old, new)| Versions { old, new }) else {
             continue;
         };
         for writer in [Side::Server, Side::Client] {
             // A server may send any of the protocol's errors, listed or not.
-            let methods = failing_with
-                .remove(&(old.code, writer))
-                .or((writer == Side::Server).then(Vec::new));
-            let Some(methods) = methods else { continue };
-            let pointers = Versions { old: old_index, new: new_index }
-                .map(|index| format!("/errors/{index}/data"));
-            let role = format!("data of {}", new.name);
+            let methods = failing_with.get(&(old.code, writer)).cloned();
+            let Some(methods) = methods.or((writer == Side::Server).then(Vec::new)) else {
+                continue;
+            };
             uses.push(Use {
                 pair: walk.add_root(schemas),
                 schemas,
-                role,
-                pointers,
+                role: format!("data of {}", new.name),
+                pointers: Versions { old: old_index, new: new_index }
+                    .map(|index| format!("/errors/{index}/data")),
                 writer,
                 methods,
             });

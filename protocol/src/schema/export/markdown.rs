@@ -18,7 +18,7 @@ impl Bundle {
         let mut page = Page {
             graph: self.graph(),
             phrases: Phrases::new(self.graph()),
-            errors: self.errors().iter().map(|error| (error.code, error)).collect(),
+            bundle: self,
             shown: BTreeSet::new(),
             blocks: vec![
                 format!("# {} {}", text(self.name()), text(self.protocol_version())),
@@ -52,7 +52,7 @@ impl Bundle {
 struct Page<'a> {
     graph: &'a Graph,
     phrases: Phrases<'a>,
-    errors: BTreeMap<i64, &'a ErrorEntry>,
+    bundle: &'a Bundle,
     /// The definitions that a method's section spells out.
     shown: BTreeSet<&'a str>,
     blocks: Vec<String>,
@@ -66,7 +66,7 @@ impl<'a> Page<'a> {
         let retry = if method.is_idempotent { " Safe to retry." } else { "" };
         self.blocks.push(format!("### {}", code(&method.name)));
         self.blocks.extend(notes(method.description.as_deref(), method.deprecation.as_deref()));
-        self.blocks.push(format!("A {kind} from the {}{caller}.{retry}", method.sender));
+        self.blocks.push(format!("A {kind} from {}{caller}.{retry}", method.described_sender()));
 
         let mut example = Vec::new();
         for (part, id) in
@@ -90,7 +90,7 @@ impl<'a> Page<'a> {
         }
         if !method.errors.is_empty() {
             let errors =
-                method.errors.iter().map(|it| format!("{} ({it})", code(&self.errors[it].name)));
+                self.bundle.errors_of(method).map(|it| format!("{} ({})", code(&it.name), it.code));
             self.blocks.push(format!("**errors**: {}", Vec::from_iter(errors).join(", ")));
         }
         if !example.is_empty() {
@@ -102,6 +102,7 @@ impl<'a> Page<'a> {
         let mut footnotes = Vec::new();
         let rows = Vec::from_iter(errors.map(|error| {
             let data = error.data.map(|data| self.phrases.of(data)).unwrap_or_default();
+            let data = if error.requires_data { format!("always {data}") } else { data };
             let notes = notes(error.description.as_deref(), error.deprecation.as_deref());
             vec![
                 code(&error.name),
@@ -250,7 +251,7 @@ fn catalogs(bundle: &Bundle) -> String {
         vec![
             code(&method.name),
             code(&method.layer),
-            method.sender.to_string(),
+            method.sender_name().to_owned(),
             catalogs.join(", "),
         ]
     };

@@ -1,10 +1,10 @@
 //! OpenRPC 1.3.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use super::names;
 use crate::schema::bundle::{Bundle, ErrorEntry, MethodEntry};
-use crate::schema::graph::{Graph, NodeId};
+use crate::schema::graph::{ArrayRules, Graph, NodeId, Rules};
 use crate::schema::print::{array, object, pretty_with_items};
 use crate::wire::{JsonMember, JsonValue};
 
@@ -13,12 +13,10 @@ const MARKER: char = '-';
 
 impl Bundle {
     /// An OpenRPC 1.3 document. Notifications and callbacks are among its `methods`, and each has
-    /// `x-layer`, `x-caller` and `x-sender`.
+    /// `x-layer`, `x-caller` and `x-sender`. OpenRPC has one method to a name, so a notification that
+    /// has a call's name is under `x-notifications`.
     pub fn to_openrpc(&self) -> String {
-        let export = Export {
-            graph: self.graph(),
-            errors: self.errors().iter().map(|it| (it.code, it)).collect(),
-        };
+        let export = Export { bundle: self, graph: self.graph() };
         let errors =
             Vec::from_iter(names::of_errors(self.errors(), MARKER).into_iter().zip(self.errors()));
         let schemas = self
@@ -40,6 +38,9 @@ impl Bundle {
                 .iter()
                 .filter_map(|(name, it)| Some((name, Some(it.deprecation.as_ref()?.into())))),
         );
+        let (methods, namesakes): (Vec<_>, Vec<_>) = self
+            .methods()
+            .partition(|it| self.method(&it.name).is_some_and(|first| first.key() == it.key()));
         let outline = object([
             ("openrpc", Some("1.3.2".into())),
             (
@@ -51,6 +52,11 @@ impl Bundle {
             ),
             ("methods", Some(array([""; 0]))),
             ("components", Some(components)),
+            (
+                "x-notifications",
+                (!namesakes.is_empty())
+                    .then(|| array(namesakes.iter().map(|it| export.method(it)))),
+            ),
             ("x-layers", Some(array(layers))),
             // An error object can have no extension, and its `data` is a value, not a schema.
             (
@@ -70,7 +76,7 @@ impl Bundle {
             &outline,
             &["openrpc", "info", "methods"],
             "methods",
-            self.methods().map(|it| export.method(it)),
+            methods.into_iter().map(|it| export.method(it)),
             usize::MAX,
         )
     }
@@ -88,8 +94,8 @@ fn deprecation(note: Option<&String>) -> [(&'static str, Option<JsonValue>); 2] 
 }
 
 struct Export<'a> {
+    bundle: &'a Bundle,
     graph: &'a Graph,
-    errors: BTreeMap<i64, &'a ErrorEntry>,
 }
 
 /// One member of the params, as all their arms have it.
@@ -126,17 +132,21 @@ impl Export<'_> {
     fn method(&self, method: &MethodEntry) -> JsonValue {
         let result =
             |id| object([("name", Some("result".into())), ("schema", Some(self.schema(id)))]);
-        let errors = method.errors.iter().map(|code| error_object(self.errors[code]));
+        // OpenRPC lets a method have each code once.
+        let mut errors = Vec::from_iter(self.bundle.errors_of(method));
+        errors.dedup_by_key(|error| error.code);
+        let errors = errors.into_iter().map(error_object);
+        let (structure, params) = self.params(method.params);
         let members = [
             ("name", Some((&method.name).into())),
             ("description", method.description.as_ref().map(Into::into)),
-            ("paramStructure", Some("by-name".into())),
-            ("params", Some(self.params(method.params))),
+            ("paramStructure", Some(structure.into())),
+            ("params", Some(array(params))),
             ("result", method.result.map(result)),
             ("errors", method.result.map(|_| array(errors))),
             ("x-layer", Some((&method.layer).into())),
             ("x-caller", Some(method.caller.as_deref().unwrap_or(method.sender.name()).into())),
-            ("x-sender", Some(method.sender.name().into())),
+            ("x-sender", Some(method.sender_name().into())),
             ("x-catalogs", Some(array(&method.catalogs))),
             ("x-idempotent", method.result.map(|_| method.is_idempotent.into())),
             // A list of params can say neither that it is closed nor that it is a union.
@@ -145,8 +155,49 @@ impl Export<'_> {
         object(members.into_iter().chain(deprecation(method.deprecation.as_ref())))
     }
 
+    /// The `paramStructure`, and the params. Only `x-params` can say that there is any number of them.
+    fn params(&self, id: NodeId) -> (&'static str, Vec<JsonValue>) {
+        let takes_objects = self.graph.cases(id).any(|case| case.rules.as_object().is_some());
+        let array = self
+            .graph
+            .cases(id)
+            .find_map(|case| if let Rules::Array(it) = &case.rules { Some(it) } else { None });
+        match array {
+            Some(array) if takes_objects => ("either", self.by_position(array)),
+            Some(array) => ("by-position", self.by_position(array)),
+            None => ("by-name", self.by_name(id)),
+        }
+    }
+
+    fn by_position(&self, array: &ArrayRules) -> Vec<JsonValue> {
+        let param = |(index, item): (usize, &NodeId)| {
+            let title = self.graph.node(*item).about().title.as_ref();
+            let name = title.map_or_else(|| format!("param{index}"), ToString::to_string);
+            self.descriptor(&name, *item, index < array.count.min, self.schema(*item))
+        };
+        array.prefix.iter().enumerate().map(param).collect()
+    }
+
+    /// `described` is the node whose notes it takes.
+    fn descriptor(
+        &self,
+        name: &str,
+        described: NodeId,
+        is_required: bool,
+        schema: JsonValue,
+    ) -> JsonValue {
+        let about = self.graph.node(described).about();
+        let members = [
+            ("name", Some(name.into())),
+            ("description", about.description.as_ref().map(Into::into)),
+            ("required", Some(is_required.into())),
+            ("schema", Some(schema)),
+        ];
+        object(members.into_iter().chain(deprecation(about.deprecation.as_ref())))
+    }
+
     /// The members of all arms. One is required if every arm requires it, and those come first.
-    fn params(&self, id: NodeId) -> JsonValue {
+    fn by_name(&self, id: NodeId) -> Vec<JsonValue> {
         let arms = Vec::from_iter(self.graph.cases(id).filter_map(|case| case.rules.as_object()));
         let (mut params, mut places) = (Vec::new(), HashMap::new());
         for member in
@@ -166,22 +217,13 @@ impl Export<'_> {
             param.requiring_arms += usize::from(member.is_required);
         }
         params.sort_by_key(|param| param.requiring_arms < arms.len());
-        array(params.into_iter().map(|Param { name, first, mut schemas, requiring_arms }| {
-            let about = self.graph.node(first).about();
-            let members = [
-                ("name", Some(name.into())),
-                ("description", about.description.as_ref().map(Into::into)),
-                ("required", Some((requiring_arms == arms.len()).into())),
-                (
-                    "schema",
-                    if schemas.len() == 1 {
-                        schemas.pop()
-                    } else {
-                        Some(object([("anyOf", Some(array(schemas)))]))
-                    },
-                ),
-            ];
-            object(members.into_iter().chain(deprecation(about.deprecation.as_ref())))
-        }))
+        let descriptor = |Param { name, first, schemas, requiring_arms }| {
+            let schema = match <[_; 1]>::try_from(schemas) {
+                Ok([only]) => only,
+                Err(several) => object([("anyOf", Some(array(several)))]),
+            };
+            self.descriptor(name, first, requiring_arms == arms.len(), schema)
+        };
+        params.into_iter().map(descriptor).collect()
     }
 }

@@ -38,6 +38,11 @@ impl<'a> Phrases<'a> {
                     parts.push(Vec::from_iter(arms.iter().map(|arm| self.of(*arm))).join(" or "));
                 }
                 Constraint::Types(_) | Constraint::Rules(_) => {}
+                Constraint::Not(excepted)
+                    if self.graph.cases(*excepted).all(|it| it.rules.kind().is_none()) =>
+                {
+                    parts.push(format!("not {}", self.of(*excepted)));
+                }
                 Constraint::Not(_)
                 | Constraint::Conditional { .. }
                 | Constraint::Contains(_)
@@ -117,7 +122,11 @@ impl<'a> Phrases<'a> {
             }
             Rules::Array(array) => {
                 let described = (array.prefix.len() + 1).min(array.count.max);
-                let items = Vec::from_iter((0..described).map(|index| self.of(array.item(index))));
+                let items =
+                    Vec::from_iter((0..described).map(|index| self.of_item(array.item(index))));
+                if items.is_empty() {
+                    return "an empty array".to_owned();
+                }
                 let unique = if array.is_unique { " without repeats" } else { "" };
                 format!("{}{unique} ({})", sized("item"), items.join(", then "))
             }
@@ -138,6 +147,12 @@ impl<'a> Phrases<'a> {
                 }
             }
         }
+    }
+
+    /// A param in an array has its name as its title.
+    fn of_item(&mut self, id: NodeId) -> String {
+        let title = self.graph.node(id).about().title.as_ref();
+        title.map(|title| format!("{}: ", code(title))).unwrap_or_default() + &self.of(id)
     }
 
     /// The members that an open object does not name.

@@ -20,6 +20,9 @@ const MARKER: char = '$';
 /// In a union of more objects than this, each does not rule out the others' members one by one.
 const MOST_EXCLUSIVE_ARMS: usize = 64;
 
+/// What stands after the type of an integer that may be wider than a JavaScript number.
+const ROUNDED: &str = "/* JavaScript rounds it beyond 2^53 */";
+
 impl Bundle {
     /// One TypeScript file with no imports.
     pub fn to_typescript(&self) -> String {
@@ -50,8 +53,9 @@ impl Bundle {
         for (name, error) in errors.iter().zip(self.errors()) {
             let docs = comment(error.description.as_deref(), error.deprecation.as_deref(), "");
             let data = error.data.map_or("unknown".to_owned(), |data| export.type_of(data, ""));
+            let mark = if error.requires_data { "" } else { "?" };
             blocks.push(format!(
-                "{docs}export type {name} = {{ code: {}; message: string; data?: {data} }};",
+                "{docs}export type {name} = {{ code: {}; message: string; data{mark}: {data} }};",
                 error.code
             ));
         }
@@ -98,7 +102,7 @@ impl Export<'_> {
 
     fn definition(&self, name: &str, id: NodeId) -> String {
         let mut body = self.type_of(id, "");
-        if body == "string" || body == "number" {
+        if matches!(body.trim_end_matches(ROUNDED).trim_end(), "string" | "number") {
             // An optional marker lets a plain literal in, and still keeps two brands apart.
             body = format!("{body} & {{ readonly __brand?: {} }}", string(name));
         }
@@ -220,6 +224,12 @@ impl Export<'_> {
                 arms.push(match (kind, rules.iter().find(|rules| rules.has_kind(kind))) {
                     (_, Some(Rules::Array(array))) => self.array(array, indent),
                     (_, Some(Rules::Object(object))) => self.object(object, indent),
+                    (_, Some(Rules::Number(number)))
+                        if types.is_some_and(|it| it.needs_integers())
+                            && number.reaches_past_safe_integers() =>
+                    {
+                        format!("number {ROUNDED}")
+                    }
                     (Kind::Array, None) => "unknown[]".to_owned(),
                     (Kind::Object, None) => "{ [key: string]: unknown }".to_owned(),
                     (_, None | Some(Rules::Values(_) | Rules::Number(_) | Rules::Text(_))) => {
@@ -234,7 +244,7 @@ impl Export<'_> {
 
     fn array(&self, rules: &ArrayRules, indent: &str) -> String {
         let rest = format!("{}[]", grouped(self.type_of(rules.rest, indent)));
-        if rules.prefix.is_empty() {
+        if rules.prefix.is_empty() && rules.count.max > 0 {
             return rest;
         }
         let item = |(at, item): (usize, &NodeId)| {
@@ -287,7 +297,7 @@ impl Export<'_> {
 
 /// `ty`, in parentheses unless it is one name.
 fn grouped(ty: String) -> String {
-    if ty.contains(['|', '&']) { format!("({ty})") } else { ty }
+    if ty.contains(['|', '&']) || ty.ends_with(ROUNDED) { format!("({ty})") } else { ty }
 }
 
 fn stacked(arms: Vec<String>) -> String {

@@ -363,7 +363,16 @@ fn about(keywords: &mut Keywords<'_, '_>) -> Read<About> {
             .collect(),
         is_secret: is_set(keywords.take("x-secret")),
     };
-    let ignored = ["readOnly", "writeOnly", "$comment", "$schema", "$id", "definitions"];
+    let ignored = [
+        "readOnly",
+        "writeOnly",
+        "$comment",
+        "$schema",
+        "$id",
+        "definitions",
+        "contentEncoding",
+        "contentMediaType",
+    ];
     keywords
         .left
         .retain(|member| !member.key().starts_with("x-") && !ignored.contains(&member.key()));

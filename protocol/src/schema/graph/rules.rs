@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use moltzap_protocol_pattern::{Pattern, PatternError};
 
 use super::NodeId;
-use crate::wire::{Json, JsonNumber, JsonValue};
+use crate::wire::{Json, JsonNumber, JsonValue, MAX_SAFE_INTEGER};
 
 /// One of JSON's six kinds of value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -286,6 +286,17 @@ impl NumberRules {
     /// The bound on the side `outside`, as [`Bound::admits`] names sides.
     pub fn bound(&self, outside: Ordering) -> Option<&Bound> {
         if outside.is_lt() { self.minimum.as_ref() } else { self.maximum.as_ref() }
+    }
+
+    /// Whether one of its bounds lies where a 64-bit float no longer has every integer.
+    pub(in crate::schema) fn reaches_past_safe_integers(&self) -> bool {
+        let is_safe = |bound: &Bound| {
+            bound
+                .value
+                .to_i64()
+                .is_some_and(|it| it.unsigned_abs() <= MAX_SAFE_INTEGER.unsigned_abs())
+        };
+        !self.minimum.iter().chain(&self.maximum).all(is_safe)
     }
 
     /// `integer` or `number`.

@@ -21,9 +21,9 @@ const LONGEST_NAME: usize = 200;
 /// }
 /// ```
 ///
-/// The crate needs `insta` among its dev-dependencies. The files lie in `tests/snapshots/NAME`, where
-/// `NAME` is the protocol's `name`. A second argument names another folder, from the package's root.
-/// No two protocols can share a folder.
+/// The crate needs `insta` among its dev-dependencies. The files lie in `tests/snapshots/MODULE`,
+/// which is named after the protocol's module. A second argument names another folder, from the
+/// package's root. No two protocols can share a folder.
 #[macro_export]
 macro_rules! assert_snapshots {
     ($protocol:ty $(, $folder:expr)? $(,)?) => {
@@ -50,8 +50,8 @@ pub fn assert_snapshots_in<P: Protocol>(
         Ok(bundle) => bundle,
         Err(cause) => panic!("the protocol has no bundle: {cause}"),
     };
-    let by_name =
-        Path::new("tests/snapshots").join(safe(bundle.name()).replace('.', "_").to_lowercase());
+    let module = std::any::type_name::<P>().rsplit_once("::").map_or("", |(module, _)| module);
+    let by_name = Path::new("tests/snapshots").join(safe(&module.replace("::", "-")));
     let folder = package.join(folder.unwrap_or(&by_name));
     let files = files(pages(&bundle));
     // insta stops at the first difference, and one run should show them all.
@@ -70,6 +70,10 @@ pub fn assert_snapshots_in<P: Protocol>(
                 "{name}.snap is of something that the protocol no longer has; delete it"
             ));
         }
+    }
+    // insta leaves the proposals of an earlier run behind, and they would be committed.
+    for name in files.keys().filter(|_| may_write) {
+        let _mostly_absent = std::fs::remove_file(folder.join(format!("{name}.snap.new")));
     }
     assert!(
         faults.is_empty(),

@@ -107,8 +107,11 @@ impl<'a> Cutter<'a> {
         for (key, value) in entry.as_object().unwrap_or_default().iter().map(JsonMember::pair) {
             let shown = match value.as_array().filter(|_| key == "errors") {
                 Some(codes) => {
-                    let name = |code: &JsonValue| {
-                        self.error_names.get(&code.as_number()?.to_i64()?).copied()
+                    let name = |listed: &JsonValue| match listed.get("name") {
+                        Some(name) => name.as_str().map(str::to_owned),
+                        None => {
+                            Some(self.error_names.get(&listed.as_number()?.to_i64()?)?.to_string())
+                        }
                     };
                     let mut names = Vec::from_iter(codes.iter().filter_map(name));
                     names.sort_unstable();

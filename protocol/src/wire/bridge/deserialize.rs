@@ -72,6 +72,7 @@ impl<'de> DeserializeSeed<'de> for Printer<'_> {
             Kind::Any => deserializer.deserialize_any(self),
             Kind::Bool => deserializer.deserialize_bool(self),
             Kind::Integer => deserializer.deserialize_i64(self),
+            Kind::Unsigned => deserializer.deserialize_u64(self),
             Kind::Float => deserializer.deserialize_f64(self),
             Kind::Text => deserializer.deserialize_string(self),
             Kind::List { .. } => deserializer.deserialize_seq(self),
@@ -90,7 +91,7 @@ fn expectation(shape: &'static Shape) -> &'static str {
     match Kind::of(shape) {
         Kind::Any => "a JSON value",
         Kind::Bool => "a boolean",
-        Kind::Integer => "an integer",
+        Kind::Integer | Kind::Unsigned => "an integer",
         Kind::Float => "a number",
         Kind::Text => "a string",
         Kind::List { .. } => "an array",

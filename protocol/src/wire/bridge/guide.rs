@@ -1,5 +1,7 @@
 //! What a shape says about the next value, for formats that do not say it themselves.
 
+use crate::wire::kinds::Kinds;
+use crate::wire::merged::{Merged, alternatives};
 use crate::wire::{Member, Shape};
 
 /// The kind of value that a shape takes, as serde's data model tells kinds apart.
@@ -8,22 +10,34 @@ pub(super) enum Kind {
     Any,
     Bool,
     Integer,
+    /// An integer that may be too large for an `i64`.
+    Unsigned,
     Float,
     Text,
-    List { item: &'static Shape },
+    List {
+        item: &'static Shape,
+    },
     Object,
-    Nullable { inner: &'static Shape },
+    Nullable {
+        inner: &'static Shape,
+    },
 }
 
 impl Kind {
     pub(super) fn of(shape: &'static Shape) -> Self {
         match *shape {
-            Shape::Any => Self::Any,
+            Shape::Any | Shape::Null | Shape::Constant(_) | Shape::Positional { .. } => Self::Any,
             Shape::Bool => Self::Bool,
-            Shape::Int { .. } => Self::Integer,
-            Shape::Float { .. } => Self::Float,
-            Shape::Text { .. } | Shape::Literal(_) | Shape::Enum(_) => Self::Text,
+            Shape::Int { max, .. } if max > i64::MAX.into() => Self::Unsigned,
+            Shape::Int { .. } | Shape::Enum { are_integers: true, .. } => Self::Integer,
+            Shape::Float => Self::Float,
+            Shape::Text { .. } | Shape::Bytes | Shape::Literal(_) | Shape::Enum { .. } => {
+                Self::Text
+            }
+            Shape::Bounded(base, _) | Shape::Except(base, _) => Self::of(base),
             Shape::List { item, .. } => Self::List { item },
+            Shape::Tuple(_) => Self::List { item: &Shape::Any },
+            Shape::Union(arms) if arms.iter().any(|arm| arm.kinds() != Kinds::OBJECT) => Self::Any,
             Shape::Map { .. } | Shape::Object(_) | Shape::Union(_) => Self::Object,
             Shape::Nullable(inner) => Self::Nullable { inner },
             Shape::Named(ref named) => Self::of(named.body()),
@@ -36,36 +50,33 @@ impl Kind {
     }
 
     fn is_same_scalar(self, other: Self) -> bool {
-        matches!(self, Self::Bool | Self::Integer | Self::Float | Self::Text)
+        matches!(self, Self::Bool | Self::Integer | Self::Unsigned | Self::Float | Self::Text)
             && std::mem::discriminant(&self) == std::mem::discriminant(&other)
     }
 }
 
 /// Follows an object's members, and rules out a union's arms as they go by.
 pub(super) struct ObjectGuide {
-    arms: Vec<&'static [Member]>,
-    /// The shape of a member that no arm names.
-    others: &'static Shape,
+    arms: Vec<Merged>,
 }
 
 impl ObjectGuide {
     pub(super) fn new(shape: &'static Shape) -> Self {
-        let mut guide = Self { arms: Vec::new(), others: &Shape::Any };
-        if let Shape::Object(members) = shape.resolved() {
-            guide.arms.push(members);
-        } else if let Shape::Union(arms) = shape.resolved() {
-            guide.arms.extend(arms.iter().map(|arm| arm.members));
-        } else if let Shape::Map { value, .. } = shape.resolved() {
-            guide.others = value;
-        }
-        guide
+        Self { arms: alternatives(shape) }
     }
 
     /// The shape of the member `key`. Where the arms that are left disagree, it is any value.
     pub(super) fn enter(&mut self, key: &str) -> &'static Shape {
-        self.arms.retain(|members| find(members, key).is_some());
-        let mut shapes = self.arms.iter().filter_map(|members| Some(find(members, key)?.shape));
-        let Some(first) = shapes.next() else { return self.others };
+        self.arms.retain(|arm| arm.is_open || find(arm, key).is_some());
+        let declared =
+            Vec::from_iter(self.arms.iter().filter_map(|arm| Some(find(arm, key)?.shape)));
+        let kept = self
+            .arms
+            .iter()
+            .filter_map(|arm| Some(arm.kept?.value))
+            .filter(|_| declared.is_empty());
+        let mut shapes = declared.iter().copied().chain(kept);
+        let Some(first) = shapes.next() else { return &Shape::Any };
         let all_agree = shapes.all(|other| Kind::of(first).is_same_scalar(Kind::of(other)));
         if all_agree { first } else { &Shape::Any }
     }
@@ -74,14 +85,14 @@ impl ObjectGuide {
     pub(super) fn saw_text(&mut self, key: &str, text: &str) {
         let is_other_tag =
             |member: &Member| matches!(member.shape, Shape::Literal(tag) if *tag != text);
-        self.arms.retain(|members| !find(members, key).is_some_and(is_other_tag));
+        self.arms.retain(|arm| !find(arm, key).is_some_and(is_other_tag));
     }
 
     pub(super) fn may_lack(&self, key: &str) -> bool {
-        self.arms.iter().any(|members| find(members, key).is_some_and(|member| !member.required))
+        self.arms.iter().any(|arm| find(arm, key).is_some_and(|member| !member.required))
     }
 }
 
-fn find(members: &'static [Member], key: &str) -> Option<&'static Member> {
-    members.iter().find(|member| member.name == key)
+fn find(arm: &Merged, key: &str) -> Option<&'static Member> {
+    arm.members.iter().copied().find(|member| member.name == key)
 }

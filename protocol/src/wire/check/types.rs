@@ -1,15 +1,14 @@
 //! Checks of the types that a declaration uses: their layers, however nested, and their bounds.
 
 use super::message::{Message, fail};
-use crate::wire::layer::{LayerInfo, same};
-use crate::wire::limits::MAX_SAFE_INTEGER;
-use crate::wire::shape::{Member, Outline, Shape};
+use crate::wire::kinds::Kinds;
+use crate::wire::layer::{Layer, LayerInfo, Main, same};
+use crate::wire::shape::{Member, Shape};
 
 #[derive(Clone, Copy)]
 enum Fault<'a> {
     OutOfReach { item: &'a str, home: &'a LayerInfo },
     EmptyRange { min: i128, max: i128 },
-    TooWideForJavaScript,
     NullTwice,
 }
 
@@ -20,28 +19,33 @@ const fn fault_of<'a>(layer: &LayerInfo, shape: &'a Shape) -> Option<Fault<'a>> 
             Some(Fault::OutOfReach { item: named.name, home: named.layer })
         }
         Shape::Named(ref named) => first_fault(layer, named.arguments),
-        Shape::Text { min, max, .. } | Shape::List { min, max, .. } if min > max => {
+        Shape::Text { min, max, .. }
+        | Shape::List { min, max, .. }
+        | Shape::Map { min, max, .. }
+            if min > max =>
+        {
             Some(Fault::EmptyRange { min: min as i128, max: max as i128 })
         }
-        Shape::Int { min, max } if min > max => {
-            Some(Fault::EmptyRange { min: min as i128, max: max as i128 })
-        }
-        Shape::Int { min, max } if min < -MAX_SAFE_INTEGER || max > MAX_SAFE_INTEGER => {
-            Some(Fault::TooWideForJavaScript)
-        }
-        Shape::Nullable(inner) if matches!(inner.outline(), Outline::AdmitsNull) => {
-            Some(Fault::NullTwice)
-        }
-        Shape::List { item: inner, .. } | Shape::Nullable(inner) => fault_of(layer, inner),
-        Shape::Map { key, value } => first_fault(layer, &[key, value]),
+        Shape::Int { min, max } if min > max => Some(Fault::EmptyRange { min, max }),
+        Shape::Nullable(inner) if inner.kinds().surely_has(Kinds::NULL) => Some(Fault::NullTwice),
+        Shape::List { item: inner, .. }
+        | Shape::Nullable(inner)
+        | Shape::Bounded(inner, _)
+        | Shape::Except(inner, _) => fault_of(layer, inner),
+        Shape::Map { key, value, .. } => first_fault(layer, &[key, value]),
+        Shape::Tuple(items) => first_fault(layer, items),
         Shape::Any
+        | Shape::Null
         | Shape::Bool
         | Shape::Int { .. }
-        | Shape::Float { .. }
+        | Shape::Float
         | Shape::Text { .. }
+        | Shape::Bytes
         | Shape::Literal(_)
-        | Shape::Enum(_)
+        | Shape::Constant(_)
+        | Shape::Enum { .. }
         | Shape::Object(_)
+        | Shape::Positional { .. }
         | Shape::Union(_) => None,
     }
 }
@@ -59,7 +63,9 @@ const fn first_fault<'a>(layer: &LayerInfo, mut shapes: &[&'a Shape]) -> Option<
 const fn describe(fault: Fault<'_>, layer: &LayerInfo) -> Message {
     match fault {
         Fault::OutOfReach { item, home } => {
-            let advice = if !same(layer.graph.module, home.graph.module) {
+            let advice = if layer.is(Main::INFO) {
+                "this item names no layer; give it one with `layer = ..`"
+            } else if !same(layer.graph.module, home.graph.module) {
                 "that layer is of another graph: name it, or its `All`, after `above =` in `layers!`"
             } else if home.may_use(layer) {
                 "uses point down the graph: move this item up, or that one down"
@@ -82,10 +88,6 @@ const fn describe(fault: Fault<'_>, layer: &LayerInfo) -> Message {
             .text(&[" to "])
             .number(max)
             .text(&["; write the lower one first"]),
-        Fault::TooWideForJavaScript => Message::new(&[
-            "an integer's bounds must lie within ±(2^53 − 1), which JavaScript reads exactly; \
-             leave the bound out, or send a string",
-        ]),
         Fault::NullTwice => {
             Message::new(&["this type already admits null; remove the `Nullable` around it"])
         }
@@ -128,11 +130,15 @@ pub const fn member(layer: &LayerInfo, members: &[Member], index: usize) {
     message.fail();
 }
 
-/// As [`member`], for one that tells its variant of a `union!` from the others.
+/// As [`member`], for one whose being there decides how the whole is read.
 #[track_caller]
-pub const fn union_member(layer: &LayerInfo, members: &[Member], index: usize) {
-    if !members[index].required {
-        fail(&["in a `union!`, spell an optional field `Option<..>`, without an alias"]);
+pub const fn required_member(layer: &LayerInfo, members: &[Member], index: usize) {
+    if !members[index].required && members[index].inner_form().is_some() {
+        fail(&[
+            "a variant's value cannot be absent; for `null` write `Nullable<..>`, or add a variant `Null(())`",
+        ]);
+    } else if !members[index].required {
+        fail(&["here an optional field must be spelt `Option<..>`, without an alias"]);
     }
     member(layer, members, index);
 }
@@ -141,7 +147,9 @@ pub const fn union_member(layer: &LayerInfo, members: &[Member], index: usize) {
 #[derive(Debug, Clone, Copy)]
 pub enum Literal {
     Bool,
-    Int(i64),
+    Int(i128),
+    /// `null`, `[]` or `{}`, by its first byte.
+    Empty(u8),
     Float,
     /// A string of so many characters.
     Text(usize),
@@ -151,11 +159,13 @@ pub enum Literal {
 #[track_caller]
 pub const fn default(shape: &Shape, literal: Literal) {
     let fits = match (*shape, literal) {
+        (shape, Literal::Empty(first)) => shape.kinds().may_have(Kinds::starting_with(first)),
         (Shape::Nullable(inner), _) => return default(inner, literal),
         (Shape::Int { min, max }, Literal::Int(value)) => min <= value && value <= max,
         (Shape::Text { min, max, .. }, Literal::Text(length)) => min <= length && length <= max,
-        (Shape::Float { .. }, Literal::Int(_) | Literal::Float)
+        (Shape::Float, Literal::Int(_) | Literal::Float)
         | (Shape::Bool, Literal::Bool)
+        | (Shape::Bytes, Literal::Text(_))
         | (Shape::Any | Shape::Named(_), _) => true,
         _ => false,
     };

@@ -7,6 +7,7 @@ mod reader;
 mod scan;
 mod skip;
 mod string;
+mod trials;
 mod writer;
 
 pub(crate) use decimal::Decimal;

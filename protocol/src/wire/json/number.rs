@@ -16,6 +16,12 @@ impl Number<'_> {
     /// The value if it is exactly an integer, in any spelling: `1.0` and `1e2` are.
     #[inline]
     pub(crate) fn to_i64(self) -> Option<i64> {
+        self.to_integer()
+    }
+
+    /// As [`Self::to_i64`], for any type of integer.
+    #[inline]
+    pub(crate) fn to_integer<I: std::str::FromStr + TryFrom<i128>>(self) -> Option<I> {
         self.0.parse().ok().or_else(|| Decimal::new(self.0).to_i128()?.try_into().ok())
     }
 }

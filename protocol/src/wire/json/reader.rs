@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use super::trials::Trials;
 use crate::wire::invalid::Cause;
+use crate::wire::sharing::Sharing;
 use crate::wire::{DEFAULT_MEMORY, Invalid};
 
 /// A position in JSON text. Pass it to [`Wire::read`](crate::wire::Wire::read) to take one value.
@@ -18,13 +20,17 @@ pub struct Reader<'a> {
     /// Where long containers that were skipped end, by their start. Nested unions look ahead
     /// over the same text once a level; this keeps their total cost linear.
     pub(super) skipped: Option<BTreeMap<usize, usize>>,
+    pub(crate) sharing: Sharing,
+    trials: Option<Box<Trials>>,
+    /// The highest address of the stack that [`Self::check_stack`] has seen.
+    stack_top: usize,
 }
 
 /// A place to come back to.
 #[derive(Clone, Copy)]
 pub(crate) struct Mark {
-    at: usize,
-    depth: usize,
+    pub(crate) at: usize,
+    pub(crate) depth: usize,
 }
 
 impl std::fmt::Debug for Reader<'_> {
@@ -44,6 +50,9 @@ impl<'a> Reader<'a> {
             max_memory: DEFAULT_MEMORY,
             memory: 0,
             skipped: None,
+            sharing: Sharing::default(),
+            trials: None,
+            stack_top: 0,
         }
     }
 
@@ -56,6 +65,35 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(crate) const fn memory(&self) -> usize {
         self.memory
+    }
+
+    /// Goes back to `mark`, and to the `memory` of then, since what was read meanwhile has been dropped.
+    pub(crate) fn start_over(&mut self, mark: Mark, memory: usize) {
+        self.rewind(mark);
+        self.memory = memory;
+    }
+
+    /// Unions and flattened types can wrap each other any number of times within one level of the
+    /// text, so the limit of levels alone does not bound the stack that they take.
+    pub(crate) fn check_stack(&mut self) -> Result<(), Invalid> {
+        const MOST_STACK_BYTES: usize = 1 << 20;
+        let marker = 0_u8;
+        let here = std::ptr::from_ref(std::hint::black_box(&marker)).addr();
+        self.stack_top = self.stack_top.max(here);
+        if self.stack_top - here <= MOST_STACK_BYTES {
+            return Ok(());
+        }
+        let expected = "unions and flattened objects that can be read with 1 MiB of stack";
+        Err(Invalid::new(expected, "ones that are nested deeper").caused_by(Cause::Limit))
+    }
+
+    pub(crate) fn trials(&mut self) -> &mut Trials {
+        self.trials.get_or_insert_default()
+    }
+
+    /// The length of the whole text.
+    pub(crate) const fn length(&self) -> usize {
+        self.text.len()
     }
 
     /// Counts `bytes` against the budget, before they are allocated. Two bytes of text can stand

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::scan::plain_run_end;
+use crate::wire::sharing::Sharing;
 use crate::wire::{Invalid, MAX_SAFE_INTEGER};
 
 /// JSON text in the making. Pass it to [`Wire::write`](crate::wire::Wire::write) to add one value.
@@ -12,6 +13,7 @@ pub struct Writer {
     max_depth: usize,
     /// The most levels that the value has had, or would have had without the limit.
     height: usize,
+    pub(crate) sharing: Sharing,
 }
 
 impl std::fmt::Debug for Writer {
@@ -23,7 +25,13 @@ impl std::fmt::Debug for Writer {
 impl Writer {
     #[inline]
     pub(crate) fn new(max_depth: usize, capacity: usize) -> Self {
-        Self { text: String::with_capacity(capacity), depth: 0, max_depth, height: 0 }
+        Self {
+            text: String::with_capacity(capacity),
+            depth: 0,
+            max_depth,
+            height: 0,
+            sharing: Sharing::default(),
+        }
     }
 
     #[inline]
@@ -59,6 +67,12 @@ impl Writer {
         }
     }
 
+    /// How many arrays and objects are open.
+    #[inline]
+    pub(crate) const fn depth(&self) -> usize {
+        self.depth
+    }
+
     /// Appends text that is already JSON.
     #[inline(always)]
     pub(crate) fn push(&mut self, json: &str) {
@@ -71,7 +85,7 @@ impl Writer {
         self.push(json);
     }
 
-    pub(crate) fn integer(&mut self, value: i64) {
+    pub(crate) fn integer(&mut self, value: impl itoa::Integer) {
         self.push(itoa::Buffer::new().format(value));
     }
 
@@ -182,7 +196,7 @@ impl Writer {
     }
 }
 
-/// Writes the members of one closed object.
+/// Writes the members of one declared object.
 #[derive(Debug)]
 pub struct ObjectWriter<'w> {
     writer: &'w mut Writer,
@@ -190,6 +204,20 @@ pub struct ObjectWriter<'w> {
 }
 
 impl ObjectWriter<'_> {
+    /// Adds the members of the object that `write` writes.
+    pub(crate) fn splice(&mut self, write: impl FnOnce(&mut Writer)) {
+        let start = self.writer.text.len();
+        self.writer.depth -= 1;
+        write(self.writer);
+        self.writer.depth += 1;
+        self.writer.text.pop();
+        let has_members = self.writer.text.len() > start + 1;
+        self.writer
+            .text
+            .replace_range(start..=start, if has_members && !self.empty { "," } else { "" });
+        self.empty &= !has_members;
+    }
+
     /// Writes `literal`, which is a comma and a key, and perhaps its value: `,"taskId":`.
     #[inline(always)]
     pub fn key(&mut self, literal: &'static str) -> &mut Writer {

@@ -3,7 +3,9 @@
 use std::borrow::Cow;
 use std::marker::PhantomData;
 
+use schemars::transform::{RecursiveTransform, Transform};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde_json::Value;
 
 use super::render;
 use crate::wire::{Named, Shape, Wire};
@@ -29,7 +31,18 @@ fn render_for(shape: &Shape, generator: &mut SchemaGenerator) -> Schema {
         Shape::Named(named) => render::definition(named, refer),
         inline => render::schema(inline, refer),
     };
-    Schema::try_from(schema).unwrap_or_default()
+    let mut schema = Schema::try_from(schema).unwrap_or_default();
+    RecursiveTransform(use_prefix_items).transform(&mut schema);
+    schema
+}
+
+/// We write a tuple as draft-07 does. schemars expects the later spelling, and goes back from that itself.
+fn use_prefix_items(schema: &mut Schema) {
+    if schema.get("items").is_some_and(Value::is_array)
+        && let Some(items) = schema.remove("items")
+    {
+        schema.insert("prefixItems".to_owned(), items);
+    }
 }
 
 /// Implements `JsonSchema` from `T::SHAPE`, for any wire type, hand-written ones too.

@@ -12,7 +12,7 @@ pub struct Typed<F>(PhantomData<F>);
 #[derive(Debug)]
 pub struct Proven<F>(PhantomData<fn() -> F>);
 
-/// Stands in a row for a member that has one value, and so no field.
+/// Stands in a row for a member that has no field: a literal, an absent one, or `..`.
 #[derive(Debug)]
 pub struct Literal;
 
@@ -65,8 +65,8 @@ impl<T: Wire> Field for Option<T> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a wire type",
     label = "this has no JSON form",
-    note = "use `bool`, `String`, `Text`, `Int`, `Float`, `Vec`, `List`, a map, `Nullable` or a declared type, or implement `Wire`",
-    note = "integers are `Int<MIN, MAX>` or at most 32 bits wide, floats are `Float`, and a map's keys are strings",
+    note = "use `bool`, `String`, `Text`, `Int`, `Float`, `Vec`, `List`, a map, a tuple, `Nullable` or a declared type; `Serde<T>` wraps a type of your own",
+    note = "integers are `Int<MIN, MAX>` or at most 64 bits wide, floats are `Float`, and a map's keys are strings",
     note = "`Option` marks a field that may be absent; anywhere else write `Nullable`"
 )]
 pub trait OnTheWire<Presence> {
@@ -102,7 +102,8 @@ impl<F: OptionalField> OnTheWire<Optional> for F {
 pub enum Hole {}
 
 impl Wire for Hole {
-    const SHAPE: &'static Shape = &Shape::Enum(&[]);
+    const SHAPE: &'static Shape =
+        &Shape::Enum { choices: &[], are_integers: false, is_open: false };
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
         Err(reader.mismatch("no value"))

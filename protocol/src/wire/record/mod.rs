@@ -6,12 +6,18 @@
 //! for each type but checked only once.
 
 mod field;
+mod flatten;
 mod layout;
 mod operations;
+mod positional;
 mod row;
 pub mod structs;
+mod trial;
 pub mod unions;
 
 pub use field::{Hole, Literal, OnTheWire, Typed};
-pub use layout::{Layout, Record, Refs, Values, literal_member, member, typed_member};
+pub use layout::{
+    Brackets, Layout, Record, Refs, Values, absent_member, flattened_member, literal_member,
+    member, other_members, typed_member, whole_member,
+};
 pub use operations::layout;

@@ -4,12 +4,14 @@
 //! the members that belong to its part of the row. They are constants, so in a narrow row the
 //! optimiser compares and copies each key as a few machine words.
 
-use std::fmt::DebugStruct;
+use std::fmt::{Debug, DebugStruct};
 
 use super::field::{Field, Literal, Proven, Typed};
 use crate::wire::json::ObjectWriter;
 use crate::wire::json::members::choice;
-use crate::wire::{Invalid, Member, Reader, Shape, Wire};
+use crate::wire::kinds::Kinds;
+use crate::wire::shape::Role;
+use crate::wire::{Invalid, JsonValue, Member, Reader, Shape, Wire, Writer};
 
 /// A row of at most so many members is inlined as a whole. A wider one would take the optimiser long.
 pub(super) const WIDEST_INLINED: usize = 24;
@@ -32,6 +34,25 @@ pub enum Shapes {
     Several(&'static [Shapes]),
 }
 
+/// The value of a field, whatever its type.
+pub trait AnyValue: Debug {
+    fn write_to(&self, writer: &mut Writer);
+}
+
+impl<T: Wire> AnyValue for T {
+    fn write_to(&self, writer: &mut Writer) {
+        self.write(writer);
+    }
+}
+
+/// Reads the member of an index into its slot. The rarer kinds of record are read through this, by
+/// code that is compiled once.
+pub(super) type ReadMember<'a> =
+    dyn FnMut(usize, &Member, &mut Reader<'_>) -> Result<(), Invalid> + 'a;
+
+/// Gives the value of the member of an index, likewise.
+pub(super) type ValueOf<'a> = dyn Fn(usize) -> Option<&'a dyn AnyValue> + 'a;
+
 /// The wire side of a row.
 pub trait Row {
     type Parts: Parts;
@@ -51,6 +72,11 @@ pub trait Row {
         slots: &mut Self::Slots,
         reader: &mut Reader<'_>,
     ) -> Result<(), Invalid>;
+
+    fn has_read(index: usize, slots: &Self::Slots) -> bool;
+
+    /// The value of the member at `index`, if it has a field and that is set.
+    fn value<'a>(index: usize, fields: &Refs<'a, Self>) -> Option<&'a dyn AnyValue>;
 
     /// Empties the slots. This fails if a required one has not been filled.
     fn finish(members: &[Member], slots: &mut Self::Slots) -> Result<Values<Self>, Invalid>;
@@ -77,7 +103,7 @@ impl<F: Field> Row for Proven<F> {
 
     #[inline(always)]
     fn eat_key(members: &[Member], reader: &mut Reader<'_>) -> Option<usize> {
-        reader.eat_bytes(members[0].key()).then_some(0)
+        (members[0].has_key() && reader.eat_bytes(members[0].key())).then_some(0)
     }
 
     #[inline]
@@ -90,7 +116,15 @@ impl<F: Field> Row for Proven<F> {
         if slot.is_some() {
             return Err(Invalid::duplicate(member.name));
         }
-        F::Value::read_into(reader, slot).map_err(|fault| fault.under(member.name))
+        F::Value::read_into(reader, slot).map_err(|fault| member.locate(fault))
+    }
+
+    fn has_read(_: usize, slot: &Self::Slots) -> bool {
+        slot.is_some()
+    }
+
+    fn value<'a>(_: usize, field: &Refs<'a, Self>) -> Option<&'a dyn AnyValue> {
+        Some(F::value(field)?)
     }
 
     #[inline]
@@ -138,7 +172,7 @@ impl Row for Literal {
 
     #[inline(always)]
     fn eat_key(members: &[Member], reader: &mut Reader<'_>) -> Option<usize> {
-        reader.eat_bytes(members[0].key()).then_some(0)
+        (members[0].has_key() && reader.eat_bytes(members[0].key())).then_some(0)
     }
 
     #[inline]
@@ -151,20 +185,34 @@ impl Row for Literal {
         if std::mem::replace(was_read, true) {
             return Err(Invalid::duplicate(member.name));
         }
-        if reader.eat_bytes(member.written_value()) {
+        if matches!(member.shape, Shape::Literal(_)) && reader.eat_bytes(member.written_value()) {
             return Ok(());
         }
-        choice(reader, &[member.literal()]).map(drop).map_err(|fault| fault.under(member.name))
+        read_literal(member, reader).map_err(|fault| member.locate(fault))
+    }
+
+    fn has_read(_: usize, was_read: &bool) -> bool {
+        *was_read
+    }
+
+    fn value<'a>(_: usize, (): &Refs<'a, Self>) -> Option<&'a dyn AnyValue> {
+        None
     }
 
     #[inline]
     fn finish(members: &[Member], was_read: &mut bool) -> Result<(), Invalid> {
-        if *was_read { Ok(()) } else { Err(Invalid::missing(members[0].name)) }
+        if *was_read || !members[0].required {
+            Ok(())
+        } else {
+            Err(Invalid::missing(members[0].name))
+        }
     }
 
     #[inline(always)]
     fn write(members: &[Member], (): &(), object: &mut ObjectWriter<'_>) {
-        object.key(members[0].written);
+        if members[0].required {
+            object.key(members[0].written);
+        }
     }
 
     #[inline]
@@ -178,6 +226,24 @@ impl Row for Literal {
     }
 
     fn debug(_: &[Member], (): &(), _: &mut DebugStruct<'_, '_>) {}
+}
+
+/// Reads a literal in any spelling, such as `1.0` for `1`.
+fn read_literal(member: &Member, reader: &mut Reader<'_>) -> Result<(), Invalid> {
+    if matches!(member.role, Role::Absent) {
+        return Err(Invalid::new("no such member", "one"));
+    }
+    let Shape::Constant(json) = *member.shape else {
+        return choice(reader, &[member.literal()]).map(drop);
+    };
+    if !reader
+        .peek()
+        .is_some_and(|byte| member.shape.kinds().surely_has(Kinds::starting_with(byte)))
+    {
+        return Err(reader.mismatch(json));
+    }
+    let found = JsonValue::read(reader)?;
+    if found == json.parse()? { Ok(()) } else { Err(Invalid::of_number(json, found)) }
 }
 
 /// Splits off the members of the part `R`.
@@ -233,6 +299,26 @@ macro_rules! tuple_rows {
                     index -= $Part::WIDTH;
                 )*
                 unreachable!("each member has a place in the row")
+            }
+
+            fn has_read(mut index: usize, slots: &Self::Slots) -> bool {
+                $(
+                    if index < $Part::WIDTH {
+                        return $Part::has_read(index, &slots.$at);
+                    }
+                    index -= $Part::WIDTH;
+                )*
+                false
+            }
+
+            fn value<'a>(mut index: usize, fields: &Refs<'a, Self>) -> Option<&'a dyn AnyValue> {
+                $(
+                    if index < $Part::WIDTH {
+                        return $Part::value(index, &fields.$at);
+                    }
+                    index -= $Part::WIDTH;
+                )*
+                None
             }
 
             #[inline]

@@ -3,8 +3,9 @@
 
 use std::fmt;
 
-use super::layout::{Record, object_shape};
+use super::layout::{Brackets, Record, object_shape};
 use crate::wire::named::About;
+use crate::wire::shape::{Form, Keys};
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
 
 #[inline]
@@ -40,5 +41,14 @@ pub const fn shape<T: Wire + Record<Which>, Which: 'static>(
     about: About,
     arguments: &'static [&'static Shape],
 ) -> Shape {
-    object_shape::<T, Which>(about, arguments, || const { T::LAYOUT.shape }())
+    object_shape::<T, Which>(about, T::BRACKETS.kinds(), arguments, || const { T::LAYOUT.shape }())
+}
+
+pub const fn form<T: Record<Which>, Which>() -> Form {
+    let keys = if matches!(T::BRACKETS, Brackets::Object) {
+        Keys::Members(&T::LAYOUT.members)
+    } else {
+        Keys::Unknown
+    };
+    Form { kinds: T::BRACKETS.kinds(), keys }
 }

@@ -1,12 +1,16 @@
 //! Enums of records. The decoder looks ahead to choose the variant and then rewinds, so nothing is
 //! buffered.
 
+use std::any::TypeId;
 use std::fmt;
 
 use super::layout::{Layout, object_shape};
+use super::trial;
 use crate::wire::invalid::one_of;
 use crate::wire::json::members::choice;
+use crate::wire::kinds::Kinds;
 use crate::wire::named::About;
+use crate::wire::shape::{Form, Keys};
 use crate::wire::{Arm, Invalid, Member, Notes, Reader, Shape, Wire, Writer};
 
 /// The type of a `tagged!` or a `union!`. `Which` stands for its declaration, as it does for a struct.
@@ -14,15 +18,32 @@ pub trait Union<Which>: Wire {
     const VARIANTS: &'static [&'static Layout<Self>];
     /// [`arms`] of the variants.
     const ARMS: &'static [Arm];
-    /// Whether the first member of each variant is the tag. If not, their keys tell them apart.
-    const IS_TAGGED: bool;
+    const TELLING: Telling;
 
     /// The index of this value's variant.
     fn variant(&self) -> usize;
 }
 
+/// How the decoder tells the variants apart.
+#[derive(Debug, Clone, Copy)]
+pub enum Telling {
+    /// The first member of each is the tag. A last variant may take every other tag.
+    ByTag {
+        /// Whether each variant has exactly the keys that it lists.
+        are_closed: bool,
+    },
+    /// They are closed objects, and of any two one requires a key that the other lacks.
+    ByKeys,
+    /// The first that fits is taken.
+    ByTrial,
+}
+
 #[inline]
 pub fn write<T: Union<Which>, Which>(value: &T, writer: &mut Writer) {
+    let depth = writer.depth();
+    if let Some(object) = writer.sharing.at(depth) {
+        object.choose(TypeId::of::<T>(), value.variant());
+    }
     (T::VARIANTS[value.variant()].write)(value, writer);
 }
 
@@ -46,14 +67,24 @@ pub const fn shape<T: Union<Which>, Which: 'static>(
     about: About,
     arguments: &'static [&'static Shape],
 ) -> Shape {
-    object_shape::<T, Which>(about, arguments, || const { &Shape::Union(T::ARMS) })
+    let kinds = if matches!(T::TELLING, Telling::ByTrial) { Kinds::UNKNOWN } else { Kinds::OBJECT };
+    object_shape::<T, Which>(about, kinds, arguments, || const { &Shape::Union(T::ARMS) })
+}
+
+pub const fn form<T: Union<Which>, Which>() -> Form {
+    let (mut kinds, mut arms) = (Kinds::NONE, T::ARMS);
+    while let [arm, rest @ ..] = arms {
+        (kinds, arms) = (kinds.or(arm.kinds()), rest);
+    }
+    Form { kinds, keys: Keys::Variants { union: TypeId::of::<T>, arms: T::ARMS } }
 }
 
 pub const fn arms<T, const COUNT: usize>(variants: &[&'static Layout<T>]) -> [Arm; COUNT] {
-    let mut arms = [Arm { members: &[], notes: Notes::NONE }; COUNT];
+    let mut arms = [Arm { members: &[], name: "", notes: Notes::NONE }; COUNT];
     let mut index = 0;
     while index < COUNT {
-        arms[index] = Arm { members: &variants[index].members, notes: variants[index].notes };
+        let variant = variants[index];
+        arms[index] = Arm { members: &variant.members, name: variant.name, notes: variant.notes };
         index += 1;
     }
     arms
@@ -64,13 +95,38 @@ pub fn read<T: Union<Which>, Which>(
     reader: &mut Reader<'_>,
     slot: &mut Option<T>,
 ) -> Result<(), Invalid> {
-    let arms = T::ARMS;
-    if !T::IS_TAGGED {
-        return (T::VARIANTS[find_by_keys(reader, arms)?].read)(reader, slot);
+    let depth = reader.mark().depth;
+    let is_flattened = reader.sharing.at(depth).is_some();
+    match T::TELLING {
+        Telling::ByTag { are_closed } => {
+            read_by_tag::<T, Which>(reader, slot, are_closed && !is_flattened)?
+        }
+        Telling::ByKeys if !is_flattened => {
+            (T::VARIANTS[find_by_keys(reader, T::ARMS)?].read)(reader, slot)?
+        }
+        Telling::ByKeys | Telling::ByTrial => {
+            trial::read(reader, TypeId::of::<T>(), T::ARMS, &mut |index, reader| {
+                (T::VARIANTS[index].read)(reader, slot)
+            })?;
+        }
     }
+    if is_flattened && let (Some(object), Some(value)) = (reader.sharing.at(depth), slot) {
+        object.choose(TypeId::of::<T>(), value.variant());
+    }
+    Ok(())
+}
+
+/// With `keys_tell`, a key that only one variant has is a sign of that variant.
+#[inline(always)]
+fn read_by_tag<T: Union<Which>, Which>(
+    reader: &mut Reader<'_>,
+    slot: &mut Option<T>,
+    keys_tell: bool,
+) -> Result<(), Invalid> {
+    let arms = T::ARMS;
     reader.peek();
     let start = reader.mark();
-    let Some(guess) = guess_by_opening(reader.rest(), arms) else {
+    let Some(guess) = guess_by_opening(reader.rest(), arms, keys_tell) else {
         return (T::VARIANTS[find_by_tag(reader, arms)?].read)(reader, slot);
     };
     (T::VARIANTS[guess].read)(reader, slot).or_else(|fault| {
@@ -85,18 +141,20 @@ pub fn read<T: Union<Which>, Which>(
 
 /// The only arm that can begin as `text` does: with its tag, or with a key that no other arm has.
 #[inline(always)]
-fn guess_by_opening(text: &[u8], arms: &[Arm]) -> Option<usize> {
+fn guess_by_opening(text: &[u8], arms: &[Arm], keys_tell: bool) -> Option<usize> {
     let text = text.strip_prefix(b"{")?;
     if let Some(value) = text.strip_prefix(arms.first()?.members[0].key()) {
         return arms.iter().position(|arm| value.starts_with(arm.members[0].written_value()));
     }
     let has_key = |arm: &Arm| arm.members[1..].iter().any(|member| text.starts_with(member.key()));
-    let first = arms.iter().position(has_key)?;
+    let first = arms.iter().position(has_key).filter(|_| keys_tell)?;
     (!arms[first + 1..].iter().any(has_key)).then_some(first)
 }
 
 fn find_by_tag(reader: &mut Reader<'_>, arms: &[Arm]) -> Result<usize, Invalid> {
-    let tags = arms.iter().map(|arm| arm.members[0].literal());
+    let takes_any_tag = |arm: &Arm| !matches!(arm.members[0].shape, Shape::Literal(_));
+    let fallback = arms.last().is_some_and(takes_any_tag).then(|| arms.len() - 1);
+    let tags = arms[..fallback.unwrap_or(arms.len())].iter().map(|arm| arm.members[0].literal());
     let tag = arms.first().map_or("", |arm| arm.members[0].name);
     let start = reader.mark();
     let mut has_more = reader.open_object()?;
@@ -106,7 +164,7 @@ fn find_by_tag(reader: &mut Reader<'_>, arms: &[Arm]) -> Result<usize, Invalid> 
             let value = reader.mark();
             let named =
                 reader.string().ok().and_then(|name| tags.clone().position(|it| it == name));
-            let arm = named.map(Ok).unwrap_or_else(|| {
+            let arm = named.or(fallback).map(Ok).unwrap_or_else(|| {
                 reader.rewind(value);
                 choice(reader, &Vec::from_iter(tags)).map_err(|fault| fault.under(tag))
             });

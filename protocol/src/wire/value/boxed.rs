@@ -1,11 +1,13 @@
 //! A `Box` travels as what it holds. It is how a type holds itself.
 
+use crate::wire::shape::Form;
 use crate::wire::slot::fill;
 use crate::wire::traits::{clone_then, read_by_slot, read_then};
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
 
 impl<T: Wire> Wire for Box<T> {
     const SHAPE: &'static Shape = T::SHAPE;
+    const FORM: &'static Form = T::FORM;
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
         read_by_slot(reader)

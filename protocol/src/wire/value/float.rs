@@ -34,7 +34,7 @@ impl Float {
 }
 
 impl Wire for Float {
-    const SHAPE: &'static Shape = &Shape::Float { min: None, max: None };
+    const SHAPE: &'static Shape = &Shape::Float;
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
         Self::from_number(reader.number("a number")?)

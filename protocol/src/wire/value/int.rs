@@ -1,4 +1,4 @@
-//! Integers. None is wider than JavaScript's safe range.
+//! Integers.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,7 +6,8 @@ use std::str::FromStr;
 use crate::wire::traits::Scalar;
 use crate::wire::{Invalid, MAX_SAFE_INTEGER, Reader, Shape, Wire, Writer};
 
-/// An integer from `MIN` to `MAX`, which default to ±[`MAX_SAFE_INTEGER`].
+/// An integer from `MIN` to `MAX`, which default to ±[`MAX_SAFE_INTEGER`]. JavaScript reads no wider
+/// one exactly.
 ///
 /// ```
 /// # use moltzap_protocol::wire::Int;
@@ -35,17 +36,17 @@ impl<const MIN: i64, const MAX: i64> Int<MIN, MAX> {
     }
 
     const fn holds(value: i64) -> bool {
-        MIN <= value && value <= MAX && value.unsigned_abs() <= MAX_SAFE_INTEGER.unsigned_abs()
+        MIN <= value && value <= MAX
     }
 
     #[cold]
     fn refuse(found: impl fmt::Display) -> Invalid {
-        Invalid::of_number(format!("an integer from {MIN} to {MAX}"), found)
+        out_of_range(MIN.into(), MAX.into(), found)
     }
 }
 
 impl<const MIN: i64, const MAX: i64> Wire for Int<MIN, MAX> {
-    const SHAPE: &'static Shape = &Shape::Int { min: MIN, max: MAX };
+    const SHAPE: &'static Shape = &Shape::Int { min: MIN as i128, max: MAX as i128 };
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
         let number = reader.number("an integer")?;
@@ -109,30 +110,32 @@ macro_rules! convertible {
 }
 convertible!(i8, i16, i32, i64, isize, u8, u16, u32, u64, usize);
 
-/// The primitive integers whose whole range is safe travel as the `Int` of that range.
-macro_rules! narrow {
+/// Each primitive integer travels as a number of its whole range.
+macro_rules! primitives {
     ($($primitive:ident),*) => {$(
-        const _: () = {
-            type Range = Int<{ $primitive::MIN as i64 }, { $primitive::MAX as i64 }>;
+        impl Wire for $primitive {
+            const SHAPE: &'static Shape = &Shape::Int { min: Self::MIN as i128, max: Self::MAX as i128 };
 
-            impl Wire for $primitive {
-                const SHAPE: &'static Shape = Range::SHAPE;
-
-                fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
-                    Range::read(reader).map(|value| value.0 as Self)
-                }
-
-                fn write(&self, writer: &mut Writer) {
-                    writer.integer((*self).into());
-                }
+            fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
+                let number = reader.number("an integer")?;
+                number.to_integer().ok_or_else(|| out_of_range(Self::MIN.into(), Self::MAX.into(), number.0))
             }
 
-            impl Scalar for $primitive {
-                fn parse(text: &str) -> Result<Self, Invalid> {
-                    Self::from_json(text)
-                }
+            fn write(&self, writer: &mut Writer) {
+                writer.integer(*self);
             }
-        };
+        }
+
+        impl Scalar for $primitive {
+            fn parse(text: &str) -> Result<Self, Invalid> {
+                Self::from_json(text)
+            }
+        }
     )*};
 }
-narrow!(i8, i16, i32, u8, u16, u32);
+primitives!(i8, i16, i32, i64, u8, u16, u32, u64);
+
+#[cold]
+fn out_of_range(min: i128, max: i128, found: impl fmt::Display) -> Invalid {
+    Invalid::of_number(format!("an integer from {min} to {max}"), found)
+}

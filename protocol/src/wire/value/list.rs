@@ -39,7 +39,8 @@ impl<T, const MIN: usize, const MAX: usize> List<T, MIN, MAX> {
 }
 
 impl<T: Wire, const MIN: usize, const MAX: usize> Wire for List<T, MIN, MAX> {
-    const SHAPE: &'static Shape = &Shape::List { item: T::SHAPE, min: MIN, max: MAX };
+    const SHAPE: &'static Shape =
+        &Shape::List { item: T::SHAPE, min: MIN, max: MAX, is_unique: false };
 
     #[inline]
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {

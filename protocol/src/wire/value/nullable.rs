@@ -1,5 +1,7 @@
 //! A value that may be `null`.
 
+use crate::wire::kinds::Kinds;
+use crate::wire::shape::{Form, Keys};
 use crate::wire::slot::{fill, moving};
 use crate::wire::traits::{clone_then, read_by_slot, read_then};
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
@@ -42,6 +44,7 @@ impl<T> Nullable<T> {
 
 impl<T: Wire> Wire for Nullable<T> {
     const SHAPE: &'static Shape = &Shape::Nullable(T::SHAPE);
+    const FORM: &'static Form = &Form { kinds: T::FORM.kinds.or(Kinds::NULL), keys: Keys::Unknown };
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
         read_by_slot(reader)

@@ -1,0 +1,191 @@
+//! Finds the first variant of a `union!` that fits, in bounded time.
+//!
+//! The value's first byte rules most variants out, and an object's keys rule out more. Only if several
+//! are left are they tried in turn.
+
+use std::any::TypeId;
+use std::cmp::Reverse;
+
+use crate::wire::invalid::Cause;
+use crate::wire::kinds::Kinds;
+use crate::wire::shape::Keys;
+use crate::wire::{Arm, Invalid, Member, Reader, Shape};
+
+/// Variants that do not fit may read so many times the text's length, and so many bytes more.
+const WASTE_PER_BYTE: usize = 32;
+const WASTE_ALLOWANCE: usize = 4 << 20;
+
+/// So many outcomes are remembered.
+const MOST_OUTCOMES: usize = 1 << 20;
+
+/// Reads the variant of an index.
+type ReadArm<'a> = dyn FnMut(usize, &mut Reader<'_>) -> Result<(), Invalid> + 'a;
+
+pub(super) fn read(
+    reader: &mut Reader<'_>,
+    union: TypeId,
+    arms: &[Arm],
+    read_arm: &mut ReadArm<'_>,
+) -> Result<(), Invalid> {
+    reader.check_stack()?;
+    let kind = reader.peek().map_or(Kinds::NONE, Kinds::starting_with);
+    let mut of_that_kind = (0..arms.len()).filter(|index| arms[*index].kinds().may_have(kind));
+    let only = match (of_that_kind.next(), of_that_kind.clone().next()) {
+        (None, _) => return Err(wrong_kind(reader, arms)),
+        (Some(only), None) => only,
+        (Some(first), Some(_)) => {
+            match &survey(reader, arms, [first].into_iter().chain(of_that_kind).collect())?[..] {
+                [only] => *only,
+                several => return try_in_turn(reader, union, arms, several, read_arm),
+            }
+        }
+    };
+    read_arm(only, reader).map_err(|fault| fault.of_closest(arms[only].name))
+}
+
+#[cold]
+fn wrong_kind(reader: &mut Reader<'_>, arms: &[Arm]) -> Invalid {
+    reader.mismatch(arms.iter().fold(Kinds::NONE, |kinds, arm| kinds.or(arm.kinds())).described())
+}
+
+/// How an object's keys suit one variant. Less is better, in the order of the fields.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Misfit {
+    other_literals: usize,
+    missing_keys: usize,
+    known_keys: Reverse<usize>,
+}
+
+/// Those of `candidates` that the next object's keys leave open, or else the one that comes closest.
+fn survey(
+    reader: &mut Reader<'_>,
+    arms: &[Arm],
+    mut candidates: Vec<usize>,
+) -> Result<Vec<usize>, Invalid> {
+    if reader.peek() != Some(b'{') {
+        return Ok(candidates);
+    }
+    let unmet = |index: &usize| {
+        let mut missing_keys = 0;
+        for_certain_members(arms[*index].members, &mut |member| {
+            missing_keys += usize::from(member.required)
+        });
+        Misfit { other_literals: 0, missing_keys, known_keys: Reverse(0) }
+    };
+    let (start, mut misfits) = (reader.mark(), Vec::from_iter(candidates.iter().map(unmet)));
+    let mut has_more = reader.open_object()?;
+    while has_more {
+        let key = reader.key()?;
+        let text = if reader.peek() == Some(b'"') {
+            Some(reader.string()?)
+        } else {
+            reader.skip().map(|()| None)?
+        };
+        for (index, misfit) in candidates.iter().zip(&mut misfits) {
+            for_certain_members(arms[*index].members, &mut |member| {
+                if member.name == key {
+                    misfit.known_keys.0 += 1;
+                    misfit.missing_keys =
+                        misfit.missing_keys.saturating_sub(usize::from(member.required));
+                    misfit.other_literals += usize::from(
+                        matches!(*member.shape, Shape::Literal(it) if text.as_deref() != Some(it)),
+                    );
+                }
+            });
+        }
+        has_more = reader.more_members()?;
+    }
+    reader.rewind(start);
+
+    let closest = candidates
+        .iter()
+        .copied()
+        .zip(&misfits)
+        .min_by_key(|(_, misfit)| **misfit)
+        .map(|(index, _)| index);
+    let mut may_fit = misfits.iter().map(|it| it.other_literals == 0 && it.missing_keys == 0);
+    candidates.retain(|_| may_fit.next() == Some(true));
+    candidates.extend(closest.filter(|_| candidates.is_empty()));
+    Ok(candidates)
+}
+
+/// Visits the members with keys that every value of a variant has, or may have.
+fn for_certain_members(members: &[Member], visit: &mut dyn FnMut(&Member)) {
+    for member in members {
+        match member.inner_form().map(|form| form.keys) {
+            None if member.has_key() => visit(member),
+            Some(Keys::Members(inner)) => for_certain_members(inner, visit),
+            None | Some(Keys::Unknown | Keys::Free | Keys::Variants { .. }) => {}
+        }
+    }
+}
+
+fn try_in_turn(
+    reader: &mut Reader<'_>,
+    union: TypeId,
+    arms: &[Arm],
+    candidates: &[usize],
+    read_arm: &mut ReadArm<'_>,
+) -> Result<(), Invalid> {
+    let start = reader.mark();
+    // What fits a flattened union depends on the object around it, and so is not remembered.
+    let key = reader.sharing.at(start.depth).is_none().then_some((union, start.at));
+    let trials = reader.trials();
+    trials.begun += 1;
+    if let Some(known) = key.and_then(|key| trials.outcomes.get(&key)) {
+        return read_arm(known.clone()?, reader);
+    }
+    trials.open += 1;
+    let begun = trials.begun;
+    let outcome = first_that_fits(reader, arms, candidates, read_arm);
+    let trials = reader.trials();
+    trials.open -= 1;
+    if trials.open == 0 && !trials.outcomes.is_empty() {
+        trials.outcomes = Default::default();
+    } else if trials.open > 0 && trials.begun > begun && trials.outcomes.len() < MOST_OUTCOMES {
+        trials.outcomes.extend(key.map(|key| (key, outcome.clone())));
+    }
+    outcome.map(drop)
+}
+
+fn first_that_fits(
+    reader: &mut Reader<'_>,
+    arms: &[Arm],
+    candidates: &[usize],
+    read_arm: &mut ReadArm<'_>,
+) -> Result<usize, Invalid> {
+    let (start, memory) = (reader.mark(), reader.memory());
+    let shared = reader.sharing.at(start.depth).cloned().map(Box::new);
+    let mut closest: Option<((usize, usize), Invalid)> = None;
+    for &index in candidates {
+        let fault = match read_arm(index, reader) {
+            Ok(()) => return Ok(index),
+            Err(fault) if fault.ends_all_reading() => return Err(fault),
+            Err(fault) => fault,
+        };
+        let bytes = reader.mark().at.saturating_sub(start.at);
+        waste(reader, bytes)?;
+        let progress = (fault.path().matches('/').count(), bytes);
+        if closest.as_ref().is_none_or(|(best, _)| progress > *best) {
+            closest = Some((progress, fault.of_closest(arms[index].name)));
+        }
+        reader.start_over(start, memory);
+        if let (Some(now), Some(before)) = (reader.sharing.at(start.depth), &shared) {
+            now.clone_from(before);
+        }
+    }
+    Err(closest.map_or_else(|| wrong_kind(reader, arms), |(_, fault)| fault))
+}
+
+fn waste(reader: &mut Reader<'_>, bytes: usize) -> Result<(), Invalid> {
+    let most = WASTE_ALLOWANCE.saturating_add(reader.length().saturating_mul(WASTE_PER_BYTE));
+    let wasted = &mut reader.trials().wasted_bytes;
+    *wasted += bytes;
+    if *wasted <= most {
+        return Ok(());
+    }
+    let expected = format!(
+        "unions whose variants can be told apart within {WASTE_PER_BYTE} readings of the text"
+    );
+    Err(Invalid::new(expected, "ones that take more").caused_by(Cause::Limit))
+}

@@ -1,0 +1,6 @@
+use moltzap_protocol::prelude::*;
+
+declare! { rpc! { method = "a", caller = srever, params = (), result = () } }
+protocol! {}
+
+fn main() {}

@@ -1,0 +1,6 @@
+use moltzap_protocol::prelude::*;
+
+declare! {}
+protocol! { departures = [NoBatch] }
+
+fn main() {}
