@@ -50,7 +50,7 @@ fn spoil(random: &mut Rng, value: &mut Value, donor: &Value) {
             );
         }
         (Value::Object(members), 2) => {
-            members.extend(donor.as_object().cloned().unwrap_or_default())
+            members.extend(donor.as_object().cloned().unwrap_or_default());
         }
         (value, _) => *value = other,
     }

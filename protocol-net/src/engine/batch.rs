@@ -44,7 +44,7 @@ impl Batch {
         match array.spare_bytes.checked_sub(excess) {
             Some(left) => array.spare_bytes = left,
             None => {
-                reply = self.link.response_text(Response { id, outcome: Err(too_large().into()) })
+                reply = self.link.response_text(Response { id, outcome: Err(too_large().into()) });
             }
         }
         if let Some(reply) = reply {

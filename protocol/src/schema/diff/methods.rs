@@ -19,7 +19,7 @@ pub(super) fn compare(bundles: Versions<&Bundle>) -> Vec<Finding> {
         let (same, other) = (bundles.map(|it| it.find(key)), bundles.map(|it| it.find(other_kind)));
         match (same.old, same.new, other.old, other.new) {
             (Some(old), Some(new), ..) | (Some(old), None, None, Some(new)) => {
-                comparison.method(Versions { old, new }, &moves)
+                comparison.method(Versions { old, new }, &moves);
             }
             // It has changed its kind, which is reported under its old key.
             (None, Some(_), Some(_), None) | (None, None, ..) => {}

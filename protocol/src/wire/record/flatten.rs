@@ -55,7 +55,7 @@ pub(super) fn write(writer: &mut Writer, members: &'static [Member], value_of: &
                     if member.required
                         && !writes_literal(members.split_at(index + 1).1, member) =>
                 {
-                    _ = object.key(member.written)
+                    _ = object.key(member.written);
                 }
                 (_, None) => {}
             }

@@ -17,7 +17,7 @@ pub(super) fn read(
         match members.get(count) {
             Some(member) if count + 1 < members.len() && member.may_be_gap() && reader.null() => {}
             Some(member) => {
-                read_member(count, &Member { role: Role::Item(count), ..*member }, reader)?
+                read_member(count, &Member { role: Role::Item(count), ..*member }, reader)?;
             }
             None => reader.skip()?,
         }

@@ -68,7 +68,7 @@ fn survey(
     let unmet = |index: &usize| {
         let mut missing_keys = 0;
         for_certain_members(arms[*index].members, &mut |member| {
-            missing_keys += usize::from(member.required)
+            missing_keys += usize::from(member.required);
         });
         Misfit { other_literals: 0, missing_keys, known_keys: Reverse(0) }
     };

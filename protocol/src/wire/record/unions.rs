@@ -99,10 +99,10 @@ pub fn read<T: Union<Which>, Which>(
     let is_flattened = reader.sharing.at(depth).is_some();
     match T::TELLING {
         Telling::ByTag { are_closed } => {
-            read_by_tag::<T, Which>(reader, slot, are_closed && !is_flattened)?
+            read_by_tag::<T, Which>(reader, slot, are_closed && !is_flattened)?;
         }
         Telling::ByKeys if !is_flattened => {
-            (T::VARIANTS[find_by_keys(reader, T::ARMS)?].read)(reader, slot)?
+            (T::VARIANTS[find_by_keys(reader, T::ARMS)?].read)(reader, slot)?;
         }
         Telling::ByKeys | Telling::ByTrial => {
             trial::read(reader, TypeId::of::<T>(), T::ARMS, &mut |index, reader| {
