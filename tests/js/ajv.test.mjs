@@ -7,7 +7,7 @@ import { run } from "./binary.mjs";
 test("Ajv loads every schema in strict mode, with no warning", () => {
   const { definitions, methods } = JSON.parse(run("schema"));
   const logger = { log: assert.fail, warn: assert.fail, error: assert.fail };
-  const ajv = addFormats(new Ajv({ strict: true, logger })).addSchema({ definitions }, "bundle");
+  const ajv = addFormats(new Ajv({ strict: true, logger, keywords: ["x-secret"] })).addSchema({ definitions }, "bundle");
   for (const name of Object.keys(definitions)) assert.ok(ajv.getSchema(`bundle#/definitions/${name}`));
 
   const isValid = ajv.getSchema(`bundle${methods["task/list"].params.$ref}`);
