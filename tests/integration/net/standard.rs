@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use moltzap_protocol::dsl::Main;
-use moltzap_protocol::rpc::{Cx, InvalidParams, Limits, Reply};
+use moltzap_protocol::rpc::{CallContext, Cx, Frame, InvalidParams, Limits, Listen, Reply};
 use moltzap_protocol_net::{
     CallError, Client, Connection, Host, Interruption, Peer, Server, Settings,
 };
@@ -191,4 +191,37 @@ async fn an_error_with_no_id_ends_the_only_call_and_is_otherwise_in_the_stream()
     assert!(
         matches!(soon(stream.recv()).await, Some(Err(Interruption::Refused(it))) if it.is(-32600))
     );
+}
+
+/// An extension that adds to one side's notifications, and keeps the base's handler traits.
+mod more {
+    use moltzap_protocol::dsl::*;
+
+    declare! { notification! { method = "erase", caller = client, params = () } }
+    protocol! { extends = super::api, modules = [self] }
+}
+
+#[tokio::test]
+async fn an_extensions_notifications_reach_its_own_handlers_and_its_bases() {
+    #[derive(Default)]
+    struct Board(Mutex<Vec<u8>>);
+
+    impl<C: Sync> handlers::main::ClientNotificationHandler<C> for Board {
+        async fn note(&self, _: Cx<'_, Main, C>, params: NoteParams) {
+            self.0.lock().unwrap().push(params.n);
+        }
+    }
+
+    impl<C: Sync> more::handlers::main::ClientNotificationHandler<C> for Board {
+        async fn erase(&self, _: Cx<'_, Main, C>, (): ()) {
+            self.0.lock().unwrap().clear();
+        }
+    }
+
+    let board = Board::default();
+    for frame in [note(1), json!({ "jsonrpc": "2.0", "method": "erase" }), note(2)] {
+        let Ok(Frame::Notification(it)) = more::decode_client_inbound(&frame.to_string()) else { panic!() };
+        it.listen(&board, &(), &CallContext::default()).unwrap().await;
+    }
+    assert_eq!(*board.0.lock().unwrap(), [2]);
 }
