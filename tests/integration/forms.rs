@@ -129,6 +129,8 @@ fn nest(levels: usize, core: &str) -> String {
 fn nested_unions_take_no_exponential_time() {
     assert!(Nest::from_json(&nest(120, r#"{"mark":1}"#)).is_ok());
     assert!(fault::<Nest>(&nest(120, r#"{"mark":true}"#)).starts_with(&"/inner".repeat(120)));
+    let flattened = format!("{}{{}}{}", r#"{"next":"#.repeat(100), r#","also":1}"#.repeat(100));
+    assert!(is_kept::<Chain>(&flattened));
 }
 
 #[test]
@@ -193,6 +195,18 @@ fn containers_keep_their_rules() {
     );
     assert_eq!(sundry(r#""few":{}"#).unwrap_err(), "/few: expected 1 to 2 members, found 0");
     assert!(sundry(r#""bytes":"SGl=""#).is_err());
+}
+
+#[test]
+fn unique_items_that_differ_only_in_what_is_ignored_are_one_item() {
+    type Hovers = moltzap_protocol::wire::UniqueList<Hover>;
+    assert_eq!(
+        rewritten::<Hovers>(r#"[{"contents":"a","x":1},{"contents":"a","x":2}]"#),
+        r#"[{"contents":"a"}]"#
+    );
+    assert!(
+        fault::<Hovers>(r#"[{"contents":"a","x":1},{"x":1,"contents":"a"}]"#).starts_with("/1:")
+    );
 }
 
 #[test]

@@ -145,6 +145,16 @@ fn a_bad_request_is_answered_with_its_id_wherever_that_can_be_read() {
 }
 
 #[test]
+fn a_bad_request_answers_no_call() {
+    let answered =
+        |members| decode_client_inbound(&frame(members)).unwrap_err().answered_id().cloned();
+    assert_eq!(
+        [r#""id":1,"method":5"#, r#""id":1,"error":5"#].map(answered),
+        [None, Some(1.into())]
+    );
+}
+
+#[test]
 fn an_error_with_no_id_decodes_in_both_directions_and_moltzap_tells_of_it() {
     let text = frame(r#""id":null,"error":{"code":-32700,"message":"Parse error"}"#);
     assert_eq!(rewritten(&text), text);
@@ -167,10 +177,10 @@ fn a_batch_is_split_within_its_limit() {
         (None, None)
     );
     let small = Codec::<Protocol>::with_limits(Limits::new().with_max_batch(2).with_max_depth(2));
-    let kind = |text| small.split_batch(text).unwrap().err().map(|it| it.kind());
+    let kind = |text: &str| small.split_batch(text).unwrap().err().map(|it| it.kind());
     use MalformedKind::{InvalidEnvelope, NotJson, TooDeep, TooLarge};
     assert_eq!(
-        ["[[[]],2]", "[1,2,3]", "[]", "[1,", "[1] x", "[[[[]]]]"].map(kind),
+        ["[[[[[]]]],2]", "[1,2,3]", "[]", "[1,", "[1] x", &crate::support::nested(600)].map(kind),
         [None, Some(TooLarge), Some(InvalidEnvelope), Some(NotJson), Some(NotJson), Some(TooDeep)]
     );
 }
@@ -187,7 +197,11 @@ fn errors_that_share_a_code_are_told_apart_by_their_data_and_then_their_message(
     assert_eq!(pick("Nonce too low", None), "NonceError");
     assert_eq!(pick("other words", Some(r#"{"missing":1}"#)), "NoFundsError");
     assert_eq!(pick("No funds", Some("7")), "NonceError");
-    assert!(matches!(PingErrors::from(NonceError::new()), PingErrors::Nonce(_)));
+    assert_eq!(pick("Nonce too low", Some(r#"{"missing":1}"#)), "NoFundsError");
+    assert!(matches!(
+        PingErrors::from(NonceError::new().with_message("No funds")),
+        PingErrors::Nonce(_)
+    ));
 }
 
 #[test]

@@ -28,6 +28,11 @@ pub fn existing(paths: Vec<syn::Path>, key: Span, report: &mut Report) -> Vec<sy
     kept
 }
 
+/// Whether a `declare!` block is written in the module in which `token` is.
+pub fn has_lines_beside(token: Span) -> bool {
+    Scope::around(token).is_ok_and(|home| home.has_declare_block())
+}
+
 fn may_have_lines(
     path: &mut syn::Path,
     home: &Rc<Scope>,

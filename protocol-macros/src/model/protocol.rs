@@ -52,9 +52,11 @@ impl Protocol {
         let listed = keys.take("modules").map(|value| {
             listed_modules::existing(modules(&value, report), value.key.span(), report)
         });
-        let extends = Extends::parse(&mut keys, quiet);
         // An extension may consist of nothing but its bases.
-        let own_module = extends.modules.is_empty().then(|| syn::parse_quote!(self));
+        let has_own_lines =
+            keys.key("extends").is_none_or(|key| listed_modules::has_lines_beside(key.span()));
+        let extends = Extends::parse(&mut keys, quiet);
+        let own_module = has_own_lines.then(|| syn::parse_quote!(self));
         (listed.unwrap_or_else(|| Vec::from_iter(own_module)), extends)
     }
 

@@ -176,6 +176,11 @@ impl Scope {
         self.names().submodules.iter().map(|submodule| submodule.name.as_str()).collect()
     }
 
+    /// Whether a `declare!` is written among its items.
+    pub fn has_declare_block(&self) -> bool {
+        self.names().has_declare_block
+    }
+
     /// Whether it is certain that no `declare!` stands among its items.
     pub fn lacks_declare_block(&self) -> bool {
         let names = self.names();

@@ -157,8 +157,7 @@ impl<E: Endpoint> Dispatcher<E> {
         let (kind, is_answered) = (malformed.kind(), malformed.needs_reply());
         // A name that is not one of ours is the peer's text, and stays out of the trace.
         tracing::debug!(%kind, method = malformed.method().filter(|_| kind == MalformedKind::InvalidParams), is_answered, "a malformed frame");
-        let is_response = malformed.method().is_none() && kind != MalformedKind::NotJson;
-        if let Some(id) = malformed.id().filter(|_| is_response) {
+        if let Some(id) = malformed.answered_id() {
             self.link.answer(id, Err(CallError::InvalidReply(malformed.fault().clone())));
         }
         if is_answered {

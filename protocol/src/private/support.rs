@@ -130,8 +130,8 @@ pub fn default_of<T: Wire>(key: &str, json: &str) -> T {
     T::from_json(json).unwrap_or_else(|fault| panic!("the default of `{key}` is invalid: {fault}"))
 }
 
-pub fn default_error(info: &ErrorInfo) -> RpcError {
-    RpcError::new(info.code, info.message)
+pub fn default_error(info: &'static ErrorInfo) -> RpcError {
+    RpcError::new(info.code, info.message).declared_as(info)
 }
 
 pub fn debug_errors<E: Errors>(errors: &E, f: &mut fmt::Formatter<'_>) -> fmt::Result {

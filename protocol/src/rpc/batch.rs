@@ -1,7 +1,7 @@
 //! Batches: several frames in one array.
 
 use super::{Departure, Dialect, Limits, MalformedFrame, MalformedKind};
-use crate::wire::{Invalid, Reader};
+use crate::wire::{Invalid, MAX_DEPTH, Reader};
 
 impl Dialect {
     /// The text of each frame of a batch, or `None` if `text` is no batch in this dialect.
@@ -22,8 +22,8 @@ impl Dialect {
 fn split(text: &str, limits: Limits) -> Result<Vec<&str>, MalformedFrame> {
     limits.check_size(text).map_err(|fault| MalformedFrame::new(MalformedKind::TooLarge, fault))?;
     let (mut frames, mut count) = (Vec::new(), 0);
-    // A frame may be as deep inside a batch as outside one.
-    let read = Reader::new(text, limits.max_depth() + 1).document(|reader| {
+    // A frame that is too deep fails on its own, unless it is past the highest limit that can be set.
+    let read = Reader::new(text, MAX_DEPTH + 1).document(|reader| {
         let mut has_more = reader.open_array()?;
         while has_more {
             let start = reader.mark().at;

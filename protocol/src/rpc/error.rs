@@ -20,6 +20,8 @@ struct Parts {
     data: Option<RawJson>,
     /// It does not travel, and so does not count in a comparison.
     private_cause: Option<String>,
+    /// The declaration that it was made from or has been read as. It does not travel either.
+    declared: Option<&'static ErrorInfo>,
 }
 
 impl PartialEq for Parts {
@@ -52,6 +54,7 @@ impl RpcError {
             message: message.into(),
             data: None,
             private_cause: None,
+            declared: None,
         }))
     }
 
@@ -69,6 +72,11 @@ impl RpcError {
         if !message.is_empty() {
             self.0.message = message;
         }
+        self
+    }
+
+    pub(crate) fn declared_as(mut self, info: &'static ErrorInfo) -> Self {
+        self.0.declared = Some(info);
         self
     }
 
@@ -122,6 +130,7 @@ impl RpcError {
                     message,
                     data,
                     private_cause: None,
+                    declared: None,
                 })));
             }
         }
@@ -241,13 +250,14 @@ impl ErrorInfo {
 
     /// Which of `declared` that `error` is.
     ///
-    /// Its code decides. Among several with that code, one whose data fits goes first, then one with
-    /// that very message, then one that declares data just if there is some, and then the earliest.
+    /// Its code decides. Among several with that code, the one that it was made from goes first, then
+    /// one whose declared data it has, then one with that very message, and then the earliest.
     pub fn pick(declared: &[&'static Self], error: &RpcError) -> Option<&'static Self> {
         let mut candidates = declared.iter().copied().filter(|it| error.is(it.code));
         let fit = |it: &Self| {
-            let has_same_parts = it.data.is_some() == error.raw_data().is_some();
-            (it.check_data(error).is_ok(), it.message == error.message(), has_same_parts)
+            let is_origin = error.0.declared.is_some_and(|origin| origin.is(it));
+            let has_its_data = it.data.is_some() && error.raw_data().is_some();
+            (is_origin, it.check_data(error).is_ok(), has_its_data, it.message == error.message())
         };
         let first = candidates.next()?;
         Some(candidates.fold(first, |best, next| if fit(next) > fit(best) { next } else { best }))
@@ -274,8 +284,11 @@ pub trait DeclaredError: std::error::Error + Send + Sync + Sized + 'static {
     fn from_wire(error: RpcError) -> Result<Self, RpcError> {
         match error.message() {
             _ if !error.is(Self::CODE) => Err(error),
-            "" => Ok(Self::wrap(error.with_message(Self::INFO.message), Seal(()))),
-            _ => Ok(Self::wrap(error, Seal(()))),
+            "" => Ok(Self::wrap(
+                error.with_message(Self::INFO.message).declared_as(Self::INFO),
+                Seal(()),
+            )),
+            _ => Ok(Self::wrap(error.declared_as(Self::INFO), Seal(()))),
         }
     }
 

@@ -99,6 +99,12 @@ impl MalformedFrame {
         self.0.found.error.value().filter(|_| self.0.found.is_response())
     }
 
+    /// The id of the call that it answers, if it is JSON and has no `method`.
+    pub fn answered_id(&self) -> Option<&RequestId> {
+        self.id()
+            .filter(|_| self.0.found.method.is_absent() && self.kind() != MalformedKind::NotJson)
+    }
+
     /// Whether it is sent its [`reply`](Self::reply). JSON-RPC answers no notification and no
     /// response, however bad.
     pub fn needs_reply(&self) -> bool {

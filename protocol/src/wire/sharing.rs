@@ -25,6 +25,15 @@ pub(crate) struct SharedObject {
     pub(crate) written_keys: HashSet<String>,
 }
 
+/// All that decides how a flattened type reads a shared object, besides the object's text.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) struct Surroundings {
+    /// The address of each owner's members, with the index of the way inward.
+    owners: Vec<(usize, usize)>,
+    variants: Vec<(TypeId, usize)>,
+    has_kept_others: bool,
+}
+
 impl Sharing {
     #[inline]
     pub(crate) fn at(&mut self, depth: usize) -> Option<&mut SharedObject> {
@@ -53,6 +62,18 @@ impl Sharing {
 impl SharedObject {
     pub(crate) fn choose(&mut self, union: TypeId, variant: usize) {
         self.variants.push((union, variant));
+    }
+
+    pub(crate) fn surroundings(&self) -> Box<Surroundings> {
+        Box::new(Surroundings {
+            owners: self
+                .owners
+                .iter()
+                .map(|(members, inward)| (members.as_ptr().addr(), *inward))
+                .collect(),
+            variants: self.variants.clone(),
+            has_kept_others: self.has_kept_others,
+        })
     }
 
     /// Whether another type than the one at work declares `key`.

@@ -198,7 +198,7 @@ mod more {
     use moltzap_protocol::dsl::*;
 
     declare! { notification! { method = "erase", caller = client, params = () } }
-    protocol! { extends = super::api, modules = [self] }
+    protocol! { extends = super::api }
 }
 
 #[tokio::test]
@@ -220,7 +220,9 @@ async fn an_extensions_notifications_reach_its_own_handlers_and_its_bases() {
 
     let board = Board::default();
     for frame in [note(1), json!({ "jsonrpc": "2.0", "method": "erase" }), note(2)] {
-        let Ok(Frame::Notification(it)) = more::decode_client_inbound(&frame.to_string()) else { panic!() };
+        let Ok(Frame::Notification(it)) = more::decode_client_inbound(&frame.to_string()) else {
+            panic!()
+        };
         it.listen(&board, &(), &CallContext::default()).unwrap().await;
     }
     assert_eq!(*board.0.lock().unwrap(), [2]);

@@ -23,7 +23,7 @@ pub(super) fn findings(bundles: Versions<&Bundle>, equality: &mut Equality<'_>) 
     let finding = |(name, _): (&str, _)| Finding {
         rule: "unreached-type-changed",
         place: name.to_owned(),
-        summary: "this type has changed, but no method or error says who reads it".to_owned(),
+        summary: "this type has changed, and no method or error names it".to_owned(),
         methods: Vec::new(),
         old_clients: warning.clone(),
         new_clients: warning.clone(),

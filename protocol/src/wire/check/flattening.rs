@@ -32,6 +32,89 @@ pub const fn flattened(members: &[Member], index: usize) {
             "\", and so has the object that it is flattened into; rename one",
         ]);
     }
+    check_kept_members(member, [earlier, later]);
+}
+
+/// Whatever a map within `member` may hold, the parts `beside` it must take. Otherwise a value could
+/// be built that does not decode.
+#[track_caller]
+const fn check_kept_members(member: &Member, beside: [&[Member]; 2]) {
+    let (own, others) =
+        (Parts::NONE.and(std::slice::from_ref(member)), Parts::NONE.and(beside[0]).and(beside[1]));
+    // Of two maps, the one that is declared in the object itself is not blamed.
+    if own.has_map
+        && others.has_map
+        && (own.has_typed_map || others.has_typed_map)
+        && !member.keeps_others()
+    {
+        fail(&[
+            "this type keeps unknown members, and so does another part of the object; make both maps a `JsonObject`, or remove one",
+        ]);
+    }
+    if own.has_untagged_union && others.has_typed_map {
+        fail(&[
+            "the keys of this union's other variants would go to the object's map; make that map a `JsonObject`",
+        ]);
+    }
+    if own.has_map && !member.keeps_others() && others.has_flattened && !others.is_open {
+        fail(&[
+            "this type keeps unknown members, which the other flattened types would refuse; end the object's fields with `..`",
+        ]);
+    }
+}
+
+/// What some members have among them, at any depth of flattening.
+#[derive(Clone, Copy)]
+struct Parts {
+    has_map: bool,
+    /// A map that does not take every member.
+    has_typed_map: bool,
+    has_untagged_union: bool,
+    has_flattened: bool,
+    /// Whether one of these very members is `..` or a map.
+    is_open: bool,
+}
+
+impl Parts {
+    const NONE: Self = Self {
+        has_map: false,
+        has_typed_map: false,
+        has_untagged_union: false,
+        has_flattened: false,
+        is_open: false,
+    };
+
+    const fn and(mut self, mut members: &[Member]) -> Self {
+        while let [member, rest @ ..] = members {
+            let is_open =
+                self.is_open || member.keeps_others() || matches!(member.role, Role::Others);
+            if let Some(form) = member.inner_form() {
+                self.has_flattened = true;
+                self.has_map |= matches!(form.keys, Keys::Free);
+                self.has_typed_map |=
+                    matches!(form.keys, Keys::Free) && !takes_every_member(member.shape);
+                self.has_untagged_union |= matches!(form.keys, Keys::Variants { arms: [first, _, ..], .. } if !matches!(first.members, [Member { shape: Shape::Literal(_), .. }, ..]));
+            }
+            let mut index = 0;
+            while let Some(inner) = alternative(member, index) {
+                self = self.and(inner);
+                index += 1;
+            }
+            (self.is_open, members) = (is_open, rest);
+        }
+        self
+    }
+}
+
+const fn takes_every_member(map: &Shape) -> bool {
+    matches!(
+        map,
+        Shape::Map {
+            key: Shape::Text { min: 0, max: usize::MAX, format: None, pattern: None },
+            value: Shape::Any,
+            ..
+        }
+    )
 }
 
 pub const fn all(members: &[Member]) {

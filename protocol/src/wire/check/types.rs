@@ -166,7 +166,12 @@ pub const fn default(shape: &Shape, literal: Literal) {
         (Shape::Float, Literal::Int(_) | Literal::Float)
         | (Shape::Bool, Literal::Bool)
         | (Shape::Bytes, Literal::Text(_))
-        | (Shape::Any | Shape::Named(_), _) => true,
+        | (Shape::Any, _) => true,
+        (Shape::Named(_), Literal::Bool) => shape.kinds().may_have(Kinds::BOOLEAN),
+        (Shape::Named(_), Literal::Int(_) | Literal::Float) => {
+            shape.kinds().may_have(Kinds::NUMBER)
+        }
+        (Shape::Named(_), Literal::Text(_)) => shape.kinds().may_have(Kinds::STRING),
         _ => false,
     };
     if !fits {

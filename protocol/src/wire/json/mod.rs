@@ -7,7 +7,7 @@ mod reader;
 mod scan;
 mod skip;
 mod string;
-mod trials;
+pub(crate) mod trials;
 mod writer;
 
 pub(crate) use decimal::Decimal;

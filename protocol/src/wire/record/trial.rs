@@ -7,6 +7,7 @@ use std::any::TypeId;
 use std::cmp::Reverse;
 
 use crate::wire::invalid::Cause;
+use crate::wire::json::trials::Trial;
 use crate::wire::kinds::Kinds;
 use crate::wire::shape::Keys;
 use crate::wire::{Arm, Invalid, Member, Reader, Shape};
@@ -128,11 +129,11 @@ fn try_in_turn(
     read_arm: &mut ReadArm<'_>,
 ) -> Result<(), Invalid> {
     let start = reader.mark();
-    // What fits a flattened union depends on the object around it, and so is not remembered.
-    let key = reader.sharing.at(start.depth).is_none().then_some((union, start.at));
+    let surroundings = reader.sharing.at(start.depth).map(|object| object.surroundings());
+    let key = Trial { union, offset: start.at, surroundings };
     let trials = reader.trials();
     trials.begun += 1;
-    if let Some(known) = key.and_then(|key| trials.outcomes.get(&key)) {
+    if let Some(known) = trials.outcomes.get(&key) {
         return read_arm(known.clone()?, reader);
     }
     trials.open += 1;
@@ -143,7 +144,7 @@ fn try_in_turn(
     if trials.open == 0 && !trials.outcomes.is_empty() {
         trials.outcomes = Default::default();
     } else if trials.open > 0 && trials.begun > begun && trials.outcomes.len() < MOST_OUTCOMES {
-        trials.outcomes.extend(key.map(|key| (key, outcome.clone())));
+        trials.outcomes.insert(key, outcome.clone());
     }
     outcome.map(drop)
 }

@@ -17,19 +17,21 @@ pub struct UniqueList<T, const MIN: usize = 0, const MAX: usize = { usize::MAX }
 impl<T: Wire, const MIN: usize, const MAX: usize> UniqueList<T, MIN, MAX> {
     /// Checks the number of `items`, and that they differ.
     pub fn new(items: Vec<T>) -> Result<Self, Invalid> {
-        Self::distinct(List::new(items)?)
-    }
-
-    fn distinct(items: List<T, MIN, MAX>) -> Result<Self, Invalid> {
-        let mut seen = HashSet::new();
-        // A list of one has nothing to compare, which spares nested lists being written once a level.
-        for (index, item) in items.iter().enumerate().filter(|_| items.len() > 1) {
-            if !seen.insert(RawJson::of(item).parse::<JsonValue>()?) {
-                return Err(Invalid::repeated_item(index));
-            }
+        match repeats(&items)?.iter().position(|is_repeat| *is_repeat) {
+            Some(index) => Err(Invalid::repeated_item(index)),
+            None => List::new(items).map(Self),
         }
-        Ok(Self(items))
     }
+}
+
+/// For each item, whether an earlier one is written as equal JSON.
+fn repeats(items: &[impl Wire]) -> Result<Vec<bool>, Invalid> {
+    // A list of one has nothing to compare, which spares nested lists being written once a level.
+    if let [_] = items {
+        return Ok(vec![false]);
+    }
+    let mut seen = HashSet::new();
+    items.iter().map(|item| Ok(!seen.insert(RawJson::of(item).parse::<JsonValue>()?))).collect()
 }
 
 impl<T: Wire, const MIN: usize, const MAX: usize> Wire for UniqueList<T, MIN, MAX> {
@@ -37,7 +39,17 @@ impl<T: Wire, const MIN: usize, const MAX: usize> Wire for UniqueList<T, MIN, MA
         &Shape::List { item: T::SHAPE, min: MIN, max: MAX, is_unique: true };
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
-        Self::distinct(List::read(reader)?)
+        let start = reader.mark();
+        let items = List::<T, MIN, MAX>::read(reader)?;
+        let repeats = repeats(&items)?;
+        if !repeats.contains(&true) {
+            return Ok(Self(items));
+        }
+        // Items that differ only in what `T` ignores are valid, and are one item to us.
+        reader.rewind(start);
+        UniqueList::<JsonValue>::new(Vec::read(reader)?)?;
+        let firsts = Vec::from(items).into_iter().zip(repeats).filter(|(_, is_repeat)| !is_repeat);
+        List::new(firsts.map(|(item, _)| item).collect()).map(Self)
     }
 
     fn write(&self, writer: &mut Writer) {
