@@ -120,6 +120,17 @@ fn a_union_takes_the_first_variant_that_fits_and_names_the_closest() {
     assert!(["null", "1", "[1,2]"].into_iter().all(is_kept::<OneOrMany<u8>>));
 }
 
+#[test]
+fn a_variant_that_has_its_members_is_closer_than_one_that_lacks_some() {
+    use moltzap_protocol::dsl::*;
+    string_enum! { name = MarkupKind, values = ["plain"] }
+    union! { name = Marked, variants = { Text(String), Code { language: String, value: String, .. } } }
+    union! { name = Contents, variants = { Markup { kind: MarkupKind, value: String, .. }, Marked(Marked) } }
+
+    let fault = Contents::from_json(r#"{"kind":"html","value":""}"#).unwrap_err();
+    assert_eq!(fault.path(), "/kind");
+}
+
 /// Both variants read all that lies within before one of them fails.
 fn nest(levels: usize, core: &str) -> String {
     format!("{}{core}{}", r#"{"inner":"#.repeat(levels), r#","mark":"s"}"#.repeat(levels))

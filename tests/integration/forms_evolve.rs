@@ -89,6 +89,11 @@ step!(an_optional_param_at_the_end:
     { rpc! { method = "m", params = [a: u8, b: Option<u8>], result = () } }
     gives ["bound-loosened Safe Breaks"]);
 
+step!(the_default_of_a_positional_param:
+    { rpc! { method = "m", params = [#[wire(default = 1)] a: u8], result = () } } =>
+    { rpc! { method = "m", params = [#[wire(default = 2)] a: u8], result = () } }
+    gives ["default-changed Warning Warning"]);
+
 step!(an_integer_that_widens:
     { rpc! { method = "m", params = (), result = u32 } } =>
     { rpc! { method = "m", params = (), result = u64 } }

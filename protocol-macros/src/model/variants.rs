@@ -219,6 +219,11 @@ fn variant(
                 _ => (Style::Wrapper, vec![wrapped(&name, group.stream(), report)]),
             }
         }
+        [equals, value] if is_punct(equals, '=') && takes == Takes::Rename => {
+            let advice = format!("a variant's tag is set with `#[wire(rename = {value})] {name}`");
+            report.error(equals, advice);
+            (Style::Named, Vec::new())
+        }
         other => {
             report.error(stream(other), expected);
             (Style::Named, Vec::new())

@@ -47,6 +47,9 @@ impl Type {
                 Err(_) if count(tokens, '<') > count(tokens, '>') => {
                     Some("this type lacks its closing `>`".to_owned())
                 }
+                Err(_) if count(tokens, '|') > 0 => {
+                    Some("a choice of types needs a name; declare it with `union!`".to_owned())
+                }
                 Err(error) => Some(format!("this is not a type: {error}")),
             },
         };

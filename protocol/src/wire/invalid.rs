@@ -38,6 +38,8 @@ pub(crate) enum Cause {
     Described,
     /// `found` names a key that stands twice.
     Duplicate,
+    /// A required member is not there.
+    Missing,
 }
 
 impl Invalid {
@@ -133,7 +135,7 @@ impl Invalid {
 
     #[cold]
     pub(crate) fn missing(key: &str) -> Self {
-        Self::new(format!("the required member {key:?}"), "nothing").under(key)
+        Self::new(format!("the required member {key:?}"), "nothing").caused_by(Cause::Missing).under(key)
     }
 
     #[cold]

@@ -44,7 +44,7 @@ use super::slot::{fill, relay, take};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a wire type",
     label = "this has no JSON form",
-    note = "use `bool`, `String`, `Text`, `Int`, `Float`, `Vec`, `List`, a map, a tuple, `Nullable` or a declared type; `Serde<T>` wraps a type of your own",
+    note = "use `bool`, `String`, `Text`, `Int`, `Float`, `Vec`, `List`, a map, a tuple, `Nullable`, `JsonValue` or a declared type; `Serde<T>` wraps a type of your own",
     note = "`Option` marks a field that may be absent; anywhere else write `Nullable`"
 )]
 pub trait Wire: Debug + Clone + PartialEq + Send + Sync + 'static {

@@ -26,12 +26,30 @@ impl<'a> Walk<'a> {
         cases: Versions<&'a Case>,
         rules: Versions<&'a ArrayRules>,
     ) {
-        size_changes(cases, "Items").into_iter().flatten().for_each(|change| self.note(change));
+        let counts = [rules.map(|it| it.count.min), rules.map(|it| it.count.max)];
+        let meanings = [("is now optional", "is now required"), ("is gone", "is new")];
+        for ((change, counts), meanings) in
+            size_changes(cases, "Items").into_iter().zip(counts).zip(meanings)
+        {
+            let Some(mut change) = change else { continue };
+            let greater = if counts.old > counts.new { Version::Old } else { Version::New };
+            let concerned = rules[greater].prefix.iter().take(counts[greater]);
+            for item in concerned.skip(counts[greater.other()]) {
+                if let Some(name) = &self.graphs[greater].node(*item).about().title {
+                    change.summary += &format!("; `{name}` {}", greater.pick(meanings.0, meanings.1));
+                }
+            }
+            self.note(change);
+        }
         let fixed = rules.old.prefix.len().max(rules.new.prefix.len());
         self.note_moved_items(rules);
         for index in (0..=fixed).take(rules.old.count.max.min(rules.new.count.max)) {
             let step = if index < fixed { Step::Item(index) } else { Step::Items(index) };
-            self.descend(rules.map(|it| it.item(index)), step);
+            let items = rules.map(|it| it.item(index));
+            if index < rules.old.prefix.len().min(rules.new.prefix.len()) {
+                self.compare_defaults(items, &step);
+            }
+            self.descend(items, step);
         }
         if let Some(wider) = rules.map(|it| !it.is_unique).only() {
             let repeated = Loss::of(move |it| {
@@ -181,20 +199,21 @@ impl<'a> Walk<'a> {
             );
             self.note(Change::new(rule, summary, lacking(wider).only_for(wider)).at(here()));
         }
+        self.compare_defaults(schemas, &Step::Member(name));
+    }
+
+    /// A writer that leaves a value out means its own default, and the reader fills in another.
+    fn compare_defaults(&mut self, schemas: Versions<NodeId>, step: &Step<'_>) {
         let defaults = Versions::from_fn(|it| {
             self.graphs[it].annotations(schemas[it]).find_map(|about| about.default.as_ref())
         });
         if defaults.old != defaults.new {
             let Versions { old, new } =
                 defaults.map(|it| it.map_or("none".to_owned(), JsonValue::to_string));
+            let summary = format!("the default was {old} and is {new}");
             let losses = Versions::from_fn(|_| Loss::Meaning);
             self.note(
-                Change::new(
-                    "default-changed",
-                    format!("the default was {old} and is {new}"),
-                    losses,
-                )
-                .at(here()),
+                Change::new("default-changed", summary, losses).at(Location::Suffix(step.suffix())),
             );
         }
     }

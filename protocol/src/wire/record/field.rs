@@ -65,7 +65,7 @@ impl<T: Wire> Field for Option<T> {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a wire type",
     label = "this has no JSON form",
-    note = "use `bool`, `String`, `Text`, `Int`, `Float`, `Vec`, `List`, a map, a tuple, `Nullable` or a declared type; `Serde<T>` wraps a type of your own",
+    note = "use `bool`, `String`, `Text`, `Int`, `Float`, `Vec`, `List`, a map, a tuple, `Nullable`, `JsonValue` or a declared type; `Serde<T>` wraps a type of your own",
     note = "integers are `Int<MIN, MAX>` or at most 64 bits wide, floats are `Float`, and a map's keys are strings",
     note = "`Option` marks a field that may be absent; anywhere else write `Nullable`"
 )]

@@ -157,7 +157,7 @@ fn first_that_fits(
 ) -> Result<usize, Invalid> {
     let (start, memory) = (reader.mark(), reader.memory());
     let shared = reader.sharing.at(start.depth).cloned().map(Box::new);
-    let mut closest: Option<((usize, usize), Invalid)> = None;
+    let mut closest: Option<((usize, bool, usize), Invalid)> = None;
     for &index in candidates {
         let fault = match read_arm(index, reader) {
             Ok(()) => return Ok(index),
@@ -166,7 +166,9 @@ fn first_that_fits(
         };
         let bytes = reader.mark().at.saturating_sub(start.at);
         waste(reader, bytes)?;
-        let progress = (fault.path().matches('/').count(), bytes);
+        // A variant that lacks a member reads to the object's end, and is still the less likely one.
+        let has_its_members = fault.cause() != Cause::Missing;
+        let progress = (fault.path().matches('/').count(), has_its_members, bytes);
         if closest.as_ref().is_none_or(|(best, _)| progress > *best) {
             closest = Some((progress, fault.of_closest(arms[index].name)));
         }
