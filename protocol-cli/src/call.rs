@@ -2,13 +2,15 @@
 
 use std::time::Duration;
 
-use moltzap_protocol::rpc::{Caller, Catalog, Protocol};
-use moltzap_protocol::wire::RawJson;
+use moltzap_protocol::rpc::{Caller, ClientKind, Invocation, Side};
+use moltzap_protocol::schema::Bundle;
+use moltzap_protocol::wire::{Invalid, RawJson};
 use moltzap_protocol_net::{CallError, Client, ClientBuilder, ConnectError, Settings};
 use serde_json::Value;
 
 use crate::outcome::{Outcome, Stop, Verdict, complain, print};
 use crate::runtime::{block_on, interrupted};
+use crate::spec;
 
 /// Call a method of a server, and print its result
 ///
@@ -23,6 +25,8 @@ pub struct Arguments {
     /// Its params, as JSON; `null` leaves them out
     #[arg(default_value = "null")]
     params: String,
+    #[command(flatten)]
+    protocol: spec::Choice,
     /// A call to make first, such as a login; may be repeated
     #[arg(long, num_args = 2, value_names = ["METHOD", "PARAMS"])]
     first: Vec<String>,
@@ -35,11 +39,33 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// `builder` has the protocol's own login, if it has one.
-    pub fn run<K: Caller>(self, mut builder: ClientBuilder<K>) -> Outcome {
-        let call = parse::<K>(&self.method, &self.params)?;
+    /// `compiled` gives a client of the built-in protocol, with its own login if it has one.
+    pub fn run<K: Caller>(
+        self,
+        compiled: impl FnOnce() -> Result<ClientBuilder<K>, Stop>,
+    ) -> Outcome {
+        let bundle = self.protocol.bundle::<K::Protocol>()?;
+        if self.protocol.is_given() {
+            let builder = Client::for_bundle(bundle.clone());
+            return self.call(builder, &bundle, |method, params| bundle.parse_call(method, params));
+        }
+        self.call(compiled()?, &bundle, K::from_json)
+    }
+
+    /// `read` gives the call of a method with its params, if the client may make it.
+    fn call<K: ClientKind>(
+        &self,
+        mut builder: ClientBuilder<K>,
+        bundle: &Bundle,
+        read: impl Fn(&str, &str) -> Option<Result<K::Call, Invalid>>,
+    ) -> Outcome {
+        let parse = |method: &str, params: &str| {
+            let invalid = |fault| Stop::because(format!("invalid params for {method}: {fault}"));
+            read(method, params).ok_or_else(|| not_callable(bundle, method))?.map_err(invalid)
+        };
+        let call = parse(&self.method, &self.params)?;
         for [method, params] in self.first.as_chunks().0 {
-            let first = parse::<K>(method, params)?;
+            let first = parse(method, params)?;
             builder = builder.on_connect(move |client: Client<K>| {
                 let first = first.clone();
                 async move { Ok(client.call_any(&first).await.map(drop)?) }
@@ -80,8 +106,8 @@ impl Arguments {
                     match item {
                         Ok(it) => print(format!(
                             "{{\"method\":{},\"params\":{}}}\n",
-                            Value::from(it.method()),
-                            it.params()
+                            Value::from(it.facts().name),
+                            it.params_text()
                         ))?,
                         Err(interruption) => complain(interruption),
                     }
@@ -102,20 +128,13 @@ fn one_line(json: &RawJson) -> String {
     json.as_str().replace(['\n', '\r'], " ")
 }
 
-fn parse<K: Caller>(method: &str, params: &str) -> Result<K, Stop> {
-    let invalid = |fault| Stop::because(format!("invalid params for {method}: {fault}"));
-    let call = K::from_json(method, params);
-    call.ok_or_else(|| not_callable::<K>(method))?.map_err(invalid)
-}
-
-fn not_callable<K: Caller>(method: &str) -> Stop {
-    let protocol = K::Protocol::INFO;
-    let names = K::INFO.methods().into_iter().map(|it| it.name);
-    match protocol.find(method) {
+fn not_callable(bundle: &Bundle, method: &str) -> Stop {
+    let calls = bundle.methods().filter(|it| it.result.is_some() && it.is_sent_by(Side::Client));
+    match bundle.method(method) {
         Some(it) if it.result.is_none() => {
             Stop::because(format!("{method} is a notification, not a call"))
         }
         Some(it) => Stop::because(format!("{method} is a call that the {} makes", it.sender)),
-        None => Stop::unknown(protocol.name(), "method", method, names),
+        None => Stop::unknown(bundle.name(), "method", method, calls.map(|it| it.name.as_str())),
     }
 }

@@ -8,6 +8,7 @@ use moltzap_protocol_tools::capture::Checker;
 
 use crate::input::Input;
 use crate::outcome::{Outcome, Verdict, complain, note, print};
+use crate::spec;
 
 /// Judge each frame of a capture against the protocol
 ///
@@ -17,10 +18,12 @@ use crate::outcome::{Outcome, Verdict, complain, note, print};
 ///
 /// Exits with 0 if every frame is valid, 1 if some are rejected or none could be checked, and 2 if it could not run.
 #[derive(clap::Args)]
-#[command(after_help = "check capture.jsonl")]
+#[command(after_help = "check capture.jsonl\ncheck --spec openrpc.json capture.jsonl")]
 pub struct Arguments {
     /// The capture, or - for standard input
     file: PathBuf,
+    #[command(flatten)]
+    protocol: spec::Choice,
     /// Print one JSON object per frame: {"line", "verdict", "method"?, "path"?, "message"?}
     #[arg(long)]
     json: bool,
@@ -38,8 +41,9 @@ impl Arguments {
         let limits =
             Limits::new().with_max_bytes(self.max_bytes).with_max_depth(self.max_depth as usize);
         let input = Input::new(&self.file);
+        let judge = self.protocol.judge::<P>()?.with_limits(limits);
         let mut checker =
-            Checker::<P>::new(input.open()?, limits).map_err(|error| input.unreadable(error))?;
+            Checker::new(judge, input.open()?).map_err(|error| input.unreadable(error))?;
         for judgement in &mut checker {
             let judgement = judgement.map_err(|error| input.unreadable(error))?;
             if self.json {

@@ -7,9 +7,9 @@ use moltzap_protocol::schema::{Waiver, diff};
 
 use crate::input::Input;
 use crate::outcome::{Outcome, Verdict, print};
-use crate::schema::bundle;
+use crate::spec::bundle;
 
-/// Say whom the changes between two bundles break
+/// Say whom the changes between two specifications break
 ///
 /// Exits with 0 if peers built on OLD keep working with a server on NEW, 1 if something breaks or
 /// cannot be decided, and 2 on bad input.
@@ -18,9 +18,9 @@ use crate::schema::bundle;
     after_help = "diff protocol.json\ndiff old.json new.json --waive method-removed task/leave"
 )]
 pub struct Arguments {
-    /// The bundle that peers were built on, or - for standard input
+    /// The specification that peers were built on, or - for standard input
     old: PathBuf,
-    /// The bundle of the new server [default: the built-in protocol]
+    /// The specification of the new server [default: the built-in protocol]
     new: Option<PathBuf>,
     /// Print the report as JSON
     #[arg(long)]

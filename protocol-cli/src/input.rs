@@ -17,6 +17,10 @@ impl<'a> Input<'a> {
         Self(Some(path).filter(|path| *path != Path::new("-")))
     }
 
+    pub const fn is_standard(&self) -> bool {
+        self.0.is_none()
+    }
+
     pub fn open(&self) -> Result<Box<dyn Read>, Stop> {
         Ok(match self.0 {
             Some(path) => Box::new(File::open(path).map_err(|error| self.unreadable(error))?),

@@ -4,6 +4,7 @@ mod call;
 mod check;
 mod completions;
 mod diff;
+mod import;
 mod input;
 #[cfg(feature = "moltzap")]
 mod moltzap;
@@ -11,6 +12,7 @@ mod outcome;
 mod program;
 mod runtime;
 mod schema;
+mod spec;
 
 use std::process::ExitCode;
 
@@ -23,7 +25,7 @@ pub use moltzap::run_extension;
 
 use crate::program::{Common, main};
 
-/// Runs `schema`, `check`, `diff`, `call` or `completions` for the protocol `P`. This is a whole `main`:
+/// Runs `schema`, `check`, `diff`, `import`, `call` or `completions` for the protocol `P`. This is a whole `main`:
 ///
 /// ```no_run
 /// # moltzap_protocol::protocol! { modules = [], catalogs = { Server = [client] } }
@@ -42,6 +44,6 @@ pub fn run<P: Protocol<ClientCall: Caller>>() -> ExitCode {
     }
     main::<P, Command>(|command, definition| match command {
         Command::Common(command) => command.run::<P>(definition),
-        Command::Call(arguments) => arguments.run(Client::<P::ClientCall>::builder()),
+        Command::Call(arguments) => arguments.run(|| Ok(Client::<P::ClientCall>::builder())),
     })
 }

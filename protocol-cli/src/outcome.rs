@@ -62,6 +62,10 @@ pub fn note(remark: impl Display) {
     let _ = writeln!(io::stderr(), "note: {remark}");
 }
 
+pub fn warn(remark: impl Display) {
+    let _ = writeln!(io::stderr(), "warning: {remark}");
+}
+
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     if let Err(Stop::Because(cause)) = &outcome {
         complain(cause);

@@ -6,7 +6,7 @@ use clap::Subcommand;
 use moltzap_protocol::rpc::Protocol;
 
 use crate::outcome::{self, Outcome};
-use crate::{check, completions, diff, schema};
+use crate::{check, completions, diff, import, schema};
 
 pub fn main<P: Protocol, C: Subcommand>(run: impl FnOnce(C, clap::Command) -> Outcome) -> ExitCode {
     let definition = C::augment_subcommands(clap::Command::new(program_name()))
@@ -39,6 +39,7 @@ pub enum Common {
     Schema(schema::Arguments),
     Check(check::Arguments),
     Diff(diff::Arguments),
+    Import(import::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -48,6 +49,7 @@ impl Common {
             Self::Schema(arguments) => arguments.run::<P>(),
             Self::Check(arguments) => arguments.run::<P>(),
             Self::Diff(arguments) => arguments.run::<P>(),
+            Self::Import(arguments) => arguments.run(),
             Self::Completions(arguments) => arguments.run(definition),
         }
     }

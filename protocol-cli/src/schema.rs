@@ -1,25 +1,24 @@
 //! `schema`: prints the bundle, or an export of it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use moltzap_protocol::rpc::Protocol;
-use moltzap_protocol::schema::Bundle;
 
-use crate::input::Input;
 use crate::outcome::{Outcome, Stop, Verdict, print};
+use crate::spec::bundle;
 
 /// Print the protocol's schema bundle, or export it to another tool
 #[derive(clap::Args)]
 #[command(
-    after_help = "schema > protocol.json\nschema --format typescript --from protocol.json\nschema --method METHOD"
+    after_help = "schema > protocol.json\nschema --format typescript --spec openrpc.json\nschema --method METHOD"
 )]
 pub struct Arguments {
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Bundle)]
     format: Format,
-    /// Take the protocol from this bundle, or with - from standard input
-    #[arg(long, value_name = "BUNDLE")]
-    from: Option<PathBuf>,
+    /// Take the protocol from this bundle, OpenRPC document, MCP or ACP schema, or LSP meta model
+    #[arg(long, visible_alias = "from", value_name = "SPEC")]
+    spec: Option<PathBuf>,
     /// Print only this method, as a JSON Schema that needs no other file
     #[arg(long, value_name = "NAME", conflicts_with_all = ["format", "catalog"])]
     method: Option<String>,
@@ -42,7 +41,7 @@ enum Format {
 
 impl Arguments {
     pub fn run<P: Protocol>(self) -> Outcome {
-        let bundle = bundle::<P>(self.from.as_deref())?;
+        let bundle = bundle::<P>(self.spec.as_deref())?;
         print(match (&self.method, &self.catalog, self.format) {
             (Some(name), ..) => {
                 let known = bundle.methods().map(|method| method.name.as_str());
@@ -64,13 +63,5 @@ impl Arguments {
             (.., Format::Markdown) => bundle.to_markdown(),
         })?;
         Ok(Verdict::Good)
-    }
-}
-
-/// The bundle in a file, or else that of `P`.
-pub fn bundle<P: Protocol>(file: Option<&Path>) -> Result<Bundle, Stop> {
-    match file {
-        Some(path) => Input::new(path).parse(str::parse),
-        None => Bundle::of::<P>().map_err(Stop::because),
     }
 }

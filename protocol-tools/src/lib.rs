@@ -1,22 +1,30 @@
 //! What the commands of `moltzap-rpc` do, as a library.
 //!
 //! ```
-//! use moltzap_protocol::{dsl::*, rpc::Limits};
-//! use moltzap_protocol_tools::capture::Checker;
+//! use moltzap_protocol_tools::capture::{Checker, Judge};
+//! use moltzap_protocol_tools::{import::Import, spec::Spec};
 //!
-//! layers! { maths }
-//! declare! { rpc! { layer = layer::maths, method = "double", params = { n: u8 }, result = u16 } }
-//! protocol! { modules = [self], default_caller = user, catalogs = { User = [user] } }
+//! let spec: Spec = r#"{
+//!     "openrpc": "1.3.2", "info": {"title": "Maths", "version": "1.0"},
+//!     "methods": [{
+//!         "name": "double", "paramStructure": "by-position",
+//!         "params": [{"name": "n", "required": true, "schema": {"type": "integer"}}],
+//!         "result": {"name": "twice", "schema": {"type": "integer"}}
+//!     }]
+//! }"#.parse()?;
 //!
-//! fn main() -> std::io::Result<()> {
-//!     let capture = r#"{"jsonrpc": "2.0", "id": 1, "method": "double", "params": {"n": 256}}"#;
-//!     let mut checker = Checker::<Protocol>::new(capture.as_bytes(), Limits::new())?;
-//!     let judgement = checker.next().unwrap()?;
-//!     assert!(judgement.to_string().starts_with("line 1, double, at /params/n"));
-//!     assert!(!checker.summary().is_clean());
-//!     Ok(())
-//! }
+//! let capture = r#"{"jsonrpc": "2.0", "id": 1, "method": "double", "params": ["2"]}"#;
+//! let mut checker = Checker::new(Judge::for_bundle(spec.bundle()), capture.as_bytes())?;
+//! assert!(checker.next().unwrap()?.to_string().starts_with("line 1, double, at /params/0"));
+//!
+//! let module = Import::new(spec.bundle()).to_module()?;
+//! let line = r#"rpc! { method = "double", params = [n: i64], result = i64 }"#;
+//! assert!(module.files().any(|(_, text)| text.contains(line)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 pub mod capture;
+pub mod import;
+mod json;
+pub mod spec;
 pub mod text;

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// The most bytes of a file that is read whole.
-const LARGEST_DOCUMENT: u64 = 64 << 20;
+pub(crate) const LARGEST_DOCUMENT: u64 = 64 << 20;
 
 /// `source` as UTF-8 with no byte order mark. Broken UTF-8 is passed through, so that it is reported
 /// and not repaired.
@@ -25,4 +25,13 @@ pub fn read_whole(source: impl Read) -> io::Result<String> {
         )));
     }
     String::from_utf8(bytes).map_err(|error| io::Error::other(format!("it is not UTF-8: {error}")))
+}
+
+/// `text` with its control characters escaped, so that it cannot steer a terminal.
+pub(crate) fn printable(text: &str) -> String {
+    let shown = |c: char| match c {
+        '"' | '\'' | '\\' => c.to_string(),
+        _ => c.escape_debug().to_string(),
+    };
+    text.chars().map(shown).collect()
 }

@@ -134,7 +134,18 @@ fn the_readmes_example_builds_from_git_and_from_the_packages() {
     for entry in fs::read_dir(folder.join("out/package")).unwrap().map(Result::unwrap) {
         let file = entry.file_name().into_string().unwrap();
         let Some(package) = file.strip_suffix(".crate") else { continue };
-        assert!(entry.metadata().unwrap().len() < 256 << 10, "{file} is bulky");
+        let listing = run(folder, &format!("tar tf out/package/{file}"));
+        let is_expected = |path: &&str| {
+            [".rs", "/README.md", "/LICENSE", "/.cargo_vcs_info.json"]
+                .iter()
+                .any(|it| path.ends_with(it))
+                || path.contains("/Cargo.")
+        };
+        assert_eq!(
+            listing.lines().find(|path| !is_expected(path)),
+            None,
+            "{file} has a stray file"
+        );
         run(
             folder,
             &format!(

@@ -5,7 +5,7 @@ use moltzap_protocol::rpc::{
     Catalog, Codec, Contract, Errors, Frame, Limits, MalformedKind, RpcError,
 };
 use moltzap_protocol::schema::Bundle;
-use moltzap_protocol_tools::capture::{Checker, Verdict};
+use moltzap_protocol_tools::capture::{Checker, Judge, Verdict};
 use serde_json::{Value, json};
 
 const CODEC: Codec<Protocol> = Codec::new();
@@ -227,7 +227,7 @@ fn check_judges_each_frame_of_a_batch_and_knows_who_sends_what() {
         label("client-inbound", progress),
     ];
     let text = capture.join("\n");
-    let shown = Checker::<Protocol>::new(text.as_bytes(), Limits::new())
+    let shown = Checker::new(Judge::of::<Protocol>(), text.as_bytes())
         .unwrap()
         .map(Result::unwrap)
         .map(|it| match it.verdict {

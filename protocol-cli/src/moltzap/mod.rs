@@ -53,13 +53,13 @@ where
 {
     main::<P, Command>(|command, definition| match command {
         Command::Common(command) => command.run::<P>(definition),
-        Command::Call { call, key } => {
+        Command::Call { call, key } => call.run(|| {
             let builder = Client::<P::ClientCall>::builder();
-            call.run(match AGENT_KEY.read(key)? {
+            Ok(match AGENT_KEY.read(key)? {
                 Some(key) => builder.agent_key_of_version(key, P::VERSION),
                 None => builder,
             })
-        }
+        }),
         Command::Serve(arguments) => arguments.run::<P, H>(handlers),
         Command::Conform(arguments) => {
             let mut options = Options::for_extension::<P>();

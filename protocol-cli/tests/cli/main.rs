@@ -4,6 +4,7 @@ mod check;
 mod diff;
 mod released;
 mod serve;
+mod spec;
 
 use std::io::{Seek, Write};
 use std::process::Command;

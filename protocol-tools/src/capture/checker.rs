@@ -2,8 +2,6 @@
 
 use std::io::{self, BufRead, Cursor, Read};
 
-use moltzap_protocol::rpc::{Limits, Protocol};
-
 use super::array::{Items, look_ahead};
 use super::entries::Entries;
 use super::judge::Judge;
@@ -11,11 +9,11 @@ use super::judgement::Judgement;
 use super::summary::Summary;
 use crate::text::decoded;
 
-/// An iterator that reads a capture in bounded memory, and judges each frame against `P`.
-pub struct Checker<'a, P> {
+/// An iterator that reads a capture in bounded memory, and judges each frame.
+pub struct Checker<'a> {
     input: Box<dyn BufRead + 'a>,
     form: Form,
-    judge: Judge<P>,
+    judge: Judge,
     /// Those of a batch that have not been given out yet.
     waiting: std::vec::IntoIter<Judgement>,
     /// The line of the latest entry.
@@ -28,10 +26,10 @@ enum Form {
     Array(Items),
 }
 
-impl<'a, P: Protocol> Checker<'a, P> {
+impl<'a> Checker<'a> {
     /// Reads as much of `source` as tells its form.
-    pub fn new(source: impl Read + 'a, limits: Limits) -> io::Result<Self> {
-        let mut input = decoded(source);
+    pub fn new(judge: Judge, source: impl Read + 'a) -> io::Result<Self> {
+        let (mut input, limits) = (decoded(source), judge.limits());
         let (is_array, start) = look_ahead(&mut input, limits.max_bytes())?;
         // A frame inside a `text` member can be escaped to six times its size.
         let longest = limits.max_bytes().saturating_mul(6).saturating_add(1 << 16);
@@ -42,7 +40,7 @@ impl<'a, P: Protocol> Checker<'a, P> {
             } else {
                 Form::Lines(Entries::new(longest))
             },
-            judge: Judge::new(limits),
+            judge,
             waiting: Vec::new().into_iter(),
             line: 0,
             summary: Summary::default(),
@@ -60,7 +58,7 @@ impl<'a, P: Protocol> Checker<'a, P> {
     }
 }
 
-impl<P: Protocol> Iterator for Checker<'_, P> {
+impl Iterator for Checker<'_> {
     type Item = io::Result<Judgement>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -74,7 +72,7 @@ impl<P: Protocol> Iterator for Checker<'_, P> {
                 Err(error) => return Some(Err(error)),
             };
             let judgements = match entry.text {
-                Ok(text) => self.judge.judge(&text),
+                Ok(text) => self.judge.entry(&text),
                 Err(cause) => vec![Judgement::unreadable(cause)],
             };
             (self.line, self.waiting) = (entry.line, judgements.into_iter());
@@ -85,7 +83,7 @@ impl<P: Protocol> Iterator for Checker<'_, P> {
     }
 }
 
-impl<P> std::fmt::Debug for Checker<'_, P> {
+impl std::fmt::Debug for Checker<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Checker").field("summary", &self.summary).finish_non_exhaustive()
     }

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use moltzap_protocol::rpc::{
-    Catalog, Codec, Departure, ErrorInfo, Frame, Limits, MalformedFrame, MalformedKind, Protocol,
-    RequestId, Side,
+    Departure, Frame, Limits, MalformedFrame, MalformedKind, Protocol, RequestId, Side,
 };
+use moltzap_protocol::schema::Bundle;
 use moltzap_protocol::wire::{Invalid, RawJson, Wire};
 
 use super::judgement::{Judgement, Verdict};
 use super::nesting::Nesting;
 use super::pending::{Key, Pending};
+use super::rules::{Compiled, Outline, Rules};
 
 /// A label has a few short members around its frame.
 const LARGEST_LABEL: usize = 4096;
@@ -24,29 +25,63 @@ enum Scope<'a> {
     Alone,
 }
 
-pub struct Judge<P> {
-    codec: Codec<P>,
-    errors: Vec<&'static ErrorInfo>,
+/// Judges frames one after another, and remembers each request until its response.
+pub struct Judge {
+    rules: Box<dyn Rules>,
+    limits: Limits,
     pending: Pending,
 }
 
-impl<P: Protocol> Judge<P> {
-    pub fn new(limits: Limits) -> Self {
-        let errors = P::INFO.all_errors().collect();
-        Self { codec: Codec::with_limits(limits), errors, pending: Pending::default() }
+impl Judge {
+    /// A judge that uses the decoder of the protocol `P`.
+    pub fn of<P: Protocol>() -> Self {
+        Self::new(Compiled::<P>::new())
+    }
+
+    /// A judge that uses the schemas of `bundle`.
+    pub fn for_bundle(bundle: &Bundle) -> Self {
+        Self::new(bundle.clone())
+    }
+
+    fn new(rules: impl Rules + 'static) -> Self {
+        Self { rules: Box::new(rules), limits: Limits::new(), pending: Pending::default() }
+    }
+
+    /// Sets how large and how deep a frame may be.
+    #[must_use]
+    pub fn with_limits(self, limits: Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    pub(super) const fn limits(&self) -> Limits {
+        self.limits
     }
 
     /// How many unanswered requests there was no room for.
-    pub fn forgotten(&self) -> u64 {
+    pub(super) fn forgotten(&self) -> u64 {
         self.pending.forgotten
     }
 
-    /// One judgement, or for a batch one for each of its frames.
-    pub fn judge(&mut self, entry: &str) -> Vec<Judgement> {
+    /// Judges what `sender` has sent on the one connection that this judge follows. A batch gets a
+    /// judgement for each of its frames.
+    pub fn judge(&mut self, sender: Side, text: &str) -> Vec<Judgement> {
+        self.sent_by(sender, text, Scope::Connection(""))
+    }
+
+    fn sent_by(&mut self, sender: Side, text: &str, scope: Scope<'_>) -> Vec<Judgement> {
+        self.each_frame(text, |judge, text| judge.frame(judge.decode(sender, text), sender, scope))
+    }
+
+    fn decode(&self, sender: Side, text: &str) -> Result<Outline, MalformedFrame> {
+        self.rules.decode(sender, self.limits, text)
+    }
+
+    /// Judges one entry of a capture, which may have a label.
+    pub(super) fn entry(&mut self, entry: &str) -> Vec<Judgement> {
         // Only the text within a label can make a line longer than a frame. Any other such line is
         // refused by its length, before anything is built from it.
-        let is_too_long = entry.len() > self.codec.limits().max_bytes()
-            && bytes_outside_strings(entry) > LARGEST_LABEL;
+        let is_too_long =
+            entry.len() > self.limits.max_bytes() && bytes_outside_strings(entry) > LARGEST_LABEL;
         match (!is_too_long).then(|| envelope(entry)).flatten() {
             Some(members) => self.labelled(&members).unwrap_or_else(|fault| {
                 vec![Judgement::unreadable(format!("invalid capture line: {fault}"))]
@@ -61,7 +96,7 @@ impl<P: Protocol> Judge<P> {
         text: &str,
         judge: impl Fn(&mut Self, &str) -> Judgement,
     ) -> Vec<Judgement> {
-        match self.codec.split_batch(text) {
+        match self.rules.dialect().split_batch(text, self.limits) {
             None => vec![judge(self, text)],
             Some(Err(malformed)) => {
                 vec![Judgement::rejected(None, malformed.kind(), malformed.fault())]
@@ -76,14 +111,18 @@ impl<P: Protocol> Judge<P> {
 
     /// A frame whose sender is not known is a client's, unless only the server can have sent it.
     fn raw(&mut self, text: &str) -> Judgement {
-        match self.codec.decode_client_inbound(text) {
-            Err(fault) if is_of_the_server::<P>(&fault) => {
-                self.frame(self.codec.decode_server_inbound(text), Side::Server, Scope::Capture)
+        let is_of_the_server = |fault: &MalformedFrame| {
+            let is_call = fault.id().is_some();
+            fault.method().is_some_and(|name| self.rules.may_send(Side::Server, name, is_call))
+        };
+        match self.decode(Side::Client, text) {
+            Err(fault) if is_of_the_server(&fault) => {
+                self.frame(self.decode(Side::Server, text), Side::Server, Scope::Capture)
             }
             Err(fault)
                 if text.starts_with('[') && fault.kind() == MalformedKind::InvalidEnvelope =>
             {
-                let aside = if P::INFO.dialect().has(Departure::NoBatches) {
+                let aside = if self.rules.dialect().has(Departure::NoBatches) {
                     "; this protocol has no batches"
                 } else {
                     ""
@@ -107,23 +146,16 @@ impl<P: Protocol> Judge<P> {
         let connection =
             members.get("connection").map(RawJson::as_str).filter(|name| *name != "null");
         let scope = connection.map_or(Scope::Alone, Scope::Connection);
-        let answered = role.strip_prefix("result:").and_then(|method| P::INFO.find(method));
-        Ok(match (role.as_str(), answered.filter(|method| method.result.is_some())) {
-            ("client-inbound", _) => self.each_frame(&text, |judge, text| {
-                judge.frame(judge.codec.decode_client_inbound(text), Side::Client, scope)
-            }),
-            ("server-inbound", _) => self.each_frame(&text, |judge, text| {
-                judge.frame(judge.codec.decode_server_inbound(text), Side::Server, scope)
-            }),
+        let answered = role.strip_prefix("result:").filter(|name| self.rules.has(name, true));
+        Ok(match (role.as_str(), answered) {
+            ("client-inbound", _) => self.sent_by(Side::Client, &text, scope),
+            ("server-inbound", _) => self.sent_by(Side::Server, &text, scope),
             (_, Some(method)) => {
-                vec![
-                    match self.codec.decode_result(&text).and_then(|it| method.check_result(&it)) {
-                        Ok(()) => Judgement::new(Some(method.name), Verdict::Valid),
-                        Err(fault) => {
-                            Judgement::rejected(Some(method.name), "invalid result", &fault)
-                        }
-                    },
-                ]
+                let result = self.rules.decode_result(self.limits, &text);
+                vec![match result.and_then(|it| self.rules.check_result(method, &it)) {
+                    Ok(()) => Judgement::new(Some(method), Verdict::Valid),
+                    Err(fault) => Judgement::rejected(Some(method), "invalid result", &fault),
+                }]
             }
             _ => {
                 let expected =
@@ -135,62 +167,61 @@ impl<P: Protocol> Judge<P> {
         })
     }
 
-    fn frame<C: Catalog, N: Catalog>(
+    fn frame(
         &mut self,
-        decoded: Result<Frame<C, N>, MalformedFrame>,
+        decoded: Result<Outline, MalformedFrame>,
         sender: Side,
         scope: Scope<'_>,
     ) -> Judgement {
         match decoded {
             Ok(Frame::Request(request)) => {
+                let judgement = Judgement::new(Some(&request.call), Verdict::Request);
                 if let Some(key) = self.key(scope, sender, &request.id) {
-                    self.pending.add(key, request.call.info());
+                    self.pending.add(key, request.call);
                 }
-                Judgement::new(Some(request.call.method()), Verdict::Request)
+                judgement
             }
-            Ok(Frame::Notification(notice)) => {
-                Judgement::new(Some(notice.method()), Verdict::Notification)
-            }
+            Ok(Frame::Notification(method)) => Judgement::new(Some(&method), Verdict::Notification),
             Ok(Frame::Error(failure)) => {
                 let key = self.key(scope, sender.other(), &failure.id);
                 let method = key.and_then(|key| self.pending.answer(key, |_| true));
+                let method = method.as_deref();
                 // With no request there is no telling whose error this is, so its data is left alone.
-                let declared = method.and_then(|_| ErrorInfo::pick(&self.errors, &failure.error));
-                let name = method.map(|method| method.name);
-                match declared.map_or(Ok(()), |it| it.check_data(&failure.error)) {
-                    Ok(()) => Judgement::new(name, Verdict::Error),
+                match method.map_or(Ok(()), |_| self.rules.check_error(&failure.error)) {
+                    Ok(()) => Judgement::new(method, Verdict::Error),
                     Err(fault) => {
-                        Judgement::rejected(name, "invalid error data", &fault.under("error"))
+                        Judgement::rejected(method, "invalid error data", &fault.under("error"))
                     }
                 }
             }
             Ok(Frame::Success(success)) => {
                 let key = self.key(scope, sender.other(), &success.id);
-                let method = key.and_then(|key| {
-                    self.pending.answer(key, |it| it.check_result(&success.result).is_ok())
-                });
-                let name = method.map(|method| method.name);
-                match method.map_or(Ok(()), |method| method.check_result(&success.result)) {
-                    Ok(()) => Judgement::new(name, Verdict::Success),
+                let check = |method: &str| self.rules.check_result(method, &success.result);
+                let method = key.and_then(|key| self.pending.answer(key, |it| check(it).is_ok()));
+                let method = method.as_deref();
+                match method.map_or(Ok(()), check) {
+                    Ok(()) => Judgement::new(method, Verdict::Success),
                     Err(fault) => {
-                        Judgement::rejected(name, "invalid result", &fault.under("result"))
+                        Judgement::rejected(method, "invalid result", &fault.under("result"))
                     }
                 }
             }
             Err(malformed) => {
-                let method = malformed.method().and_then(|name| P::INFO.find(name));
+                let is_known =
+                    |name: &&str| self.rules.has(name, true) || self.rules.has(name, false);
+                let method = malformed.method().filter(is_known);
                 // A request with bad params is answered too, and its response is its own.
                 if malformed.kind() == MalformedKind::InvalidParams
                     && let Some((method, key)) =
                         method.zip(malformed.id().and_then(|id| self.key(scope, sender, id)))
                 {
-                    self.pending.add(key, method);
+                    self.pending.add(key, method.to_owned());
                 }
                 let what = match malformed.error() {
                     Some(error) => format!("{}, with the error {error}", malformed.kind()),
                     None => malformed.kind().to_string(),
                 };
-                Judgement::rejected(method.map(|method| method.name), what, malformed.fault())
+                Judgement::rejected(method, what, malformed.fault())
             }
         }
     }
@@ -205,11 +236,10 @@ impl<P: Protocol> Judge<P> {
     }
 }
 
-/// Whether a frame that does not decode as a client's has a method that the server sends.
-fn is_of_the_server<P: Protocol>(fault: &MalformedFrame) -> bool {
-    let methods =
-        if fault.id().is_some() { P::ServerCall::INFO } else { P::ServerNotification::INFO };
-    fault.method().is_some_and(|name| methods.find(name).is_some())
+impl std::fmt::Debug for Judge {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Judge").field("limits", &self.limits).finish_non_exhaustive()
+    }
 }
 
 /// Whether something stands before or after the frame, as a log's timestamp or arrow does.

@@ -8,8 +8,10 @@ mod judgement;
 mod lines;
 mod nesting;
 mod pending;
+mod rules;
 mod summary;
 
 pub use checker::Checker;
+pub use judge::Judge;
 pub use judgement::{Judgement, Verdict};
 pub use summary::Summary;

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash, RandomState};
 
-use moltzap_protocol::rpc::MethodInfo;
-
 /// Past this many unanswered requests the oldest is forgotten, and its response goes unchecked.
 pub const MOST_PENDING: usize = 100_000;
 
@@ -18,7 +16,7 @@ pub struct Key(u64, u64);
 #[derive(Default)]
 pub struct Pending {
     digester: RandomState,
-    by_key: HashMap<Key, Vec<(u64, &'static MethodInfo)>>,
+    by_key: HashMap<Key, Vec<(u64, String)>>,
     by_age: BTreeMap<u64, Key>,
     added: u64,
     pub forgotten: u64,
@@ -29,7 +27,7 @@ impl Pending {
         Key(self.digester.hash_one((0_u8, &parts)), self.digester.hash_one((1_u8, &parts)))
     }
 
-    pub fn add(&mut self, key: Key, method: &'static MethodInfo) {
+    pub fn add(&mut self, key: Key, method: String) {
         self.added += 1;
         self.by_age.insert(self.added, key);
         let sharing = self.by_key.entry(key).or_default();
@@ -45,18 +43,14 @@ impl Pending {
 
     /// Takes the request that a response with `key` answers. Only where several await that key,
     /// as in a capture of several connections, does `fits` choose; failing that, the latest is taken.
-    pub fn answer(
-        &mut self,
-        key: Key,
-        fits: impl Fn(&MethodInfo) -> bool,
-    ) -> Option<&'static MethodInfo> {
+    pub fn answer(&mut self, key: Key, fits: impl Fn(&str) -> bool) -> Option<String> {
         let sharing = self.by_key.get(&key)?;
         let fitting =
             (sharing.len() > 1).then(|| sharing.iter().rposition(|(_, method)| fits(method)));
         self.remove(key, fitting.flatten().unwrap_or(sharing.len() - 1))
     }
 
-    fn remove(&mut self, key: Key, index: usize) -> Option<&'static MethodInfo> {
+    fn remove(&mut self, key: Key, index: usize) -> Option<String> {
         let sharing = self.by_key.get_mut(&key)?;
         let (age, method) = sharing.remove(index);
         if sharing.is_empty() {

@@ -13,9 +13,7 @@ use crate::wire::{LayerInfo, Shape};
 /// As [`used_type`], for a whole `params`.
 #[track_caller]
 pub const fn params(layer: &LayerInfo, (shape, form): (&Shape, &Form)) {
-    if !matches!(shape, Shape::Null)
-        && !form.kinds.is_within(Kinds::OBJECT.or(Kinds::ARRAY).or(Kinds::UNKNOWN))
-    {
+    if !matches!(shape, Shape::Null) && !form.kinds.may_have(Kinds::OBJECT.or(Kinds::ARRAY)) {
         fail(&[
             "`params` must be an object or an array; write `{ name: Type }`, `[name: Type]`, or `()` for none",
         ]);

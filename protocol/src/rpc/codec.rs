@@ -10,7 +10,7 @@ use super::encode::{EncodeError, Encoder};
 use super::limits::Limits;
 use super::{Call, Caller, Catalog, ClientFrame, Frame, MalformedFrame, Notice, Protocol};
 use super::{RequestId, Response, RpcError, ServerFrame, Side};
-use crate::wire::{Invalid, RawJson, Reader, Wire, Writer};
+use crate::wire::{Invalid, RawJson, Writer};
 
 /// Decodes and encodes the frames of the protocol `P`.
 ///
@@ -96,9 +96,7 @@ impl<P: Protocol> Codec<P> {
 
     /// Decodes a `result` without its frame, under the limits that it would have in one.
     pub fn decode_result(&self, text: &str) -> Result<RawJson, Invalid> {
-        self.limits.check_size(text)?;
-        let mut reader = Reader::new(text, self.limits.max_depth().saturating_sub(1));
-        reader.document(RawJson::read).map_err(|fault| P::INFO.conceal_keys(fault, &[""]))
+        self.limits.read_result(text).map_err(|fault| P::INFO.conceal_keys(fault, &[""]))
     }
 
     /// Encodes a frame of any kind.

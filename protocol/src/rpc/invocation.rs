@@ -14,6 +14,11 @@ pub trait Invocation: Debug + Clone + PartialEq + Send + Sync + 'static {
     /// Checks `result` against its method's result type.
     fn check_result_of(&self, result: &RawJson) -> Result<(), Invalid>;
 
+    /// Its params, as JSON.
+    fn params_text(&self) -> RawJson {
+        RawJson::written(|writer| self.name_and_params().1.write_to(writer))
+    }
+
     #[doc(hidden)]
     fn name_and_params(&self) -> (&str, &dyn AnyParams);
 }

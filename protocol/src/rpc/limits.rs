@@ -65,8 +65,14 @@ impl Limits {
         self.with_max_depth(MAX_DEPTH).reader(value.as_str()).document(T::read)
     }
 
+    /// Reads a `result` without its frame, under the limits that it would have in one.
+    pub(crate) fn read_result(self, text: &str) -> Result<RawJson, Invalid> {
+        self.check_size(text)?;
+        Reader::new(text, self.max_depth.saturating_sub(1)).document(RawJson::read)
+    }
+
     #[inline]
-    pub(super) fn reader(self, text: &str) -> Reader<'_> {
+    pub(crate) fn reader(self, text: &str) -> Reader<'_> {
         Reader::new(text, self.max_depth).with_max_memory(self.max_memory)
     }
 

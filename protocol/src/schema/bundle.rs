@@ -41,6 +41,7 @@ pub(super) struct Contents {
     pub(super) graph: Graph,
     pub(super) name: String,
     pub(super) version: String,
+    pub(super) origin: Option<String>,
     /// The two settings of its frames, where it has them.
     pub(super) numeric_ids: Option<bool>,
     pub(super) departures: Option<Vec<Departure>>,
@@ -90,6 +91,20 @@ pub struct MethodEntry {
     pub(super) errors: Vec<usize>,
     /// The catalogs that list it.
     pub catalogs: Vec<String>,
+    /// The examples that its specification gives. They have not been checked.
+    pub examples: Vec<Example>,
+}
+
+/// One use of a method.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Example {
+    /// What its specification calls it.
+    pub name: String,
+    /// The params.
+    pub params: JsonValue,
+    /// The result, if it gives one.
+    pub result: Option<JsonValue>,
 }
 
 /// What tells a method from every other. One name can be both a call's and a notification's.
@@ -189,6 +204,14 @@ impl Bundle {
         &self.0.version
     }
 
+    /// The kind of specification that it was read from, unless it was declared with the DSL.
+    ///
+    /// The peers of such a protocol are taken to ignore a notification that they do not know, and its
+    /// named scalars are no brands. A keyword of it that cannot be enforced refuses no value.
+    pub fn origin(&self) -> Option<&str> {
+        self.0.origin.as_deref()
+    }
+
     /// Its layers, the lowest first.
     pub fn layers(&self) -> &[LayerEntry] {
         &self.0.layers
@@ -263,6 +286,7 @@ impl fmt::Display for Bundle {
             "format",
             "name",
             "protocolVersion",
+            "origin",
             "requestIds",
             "departures",
             "layers",

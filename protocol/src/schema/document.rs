@@ -21,6 +21,11 @@ impl BundleError {
     pub fn path(&self) -> &str {
         &self.path
     }
+
+    /// What is wrong there.
+    pub fn cause(&self) -> &str {
+        &self.cause
+    }
 }
 
 impl fmt::Display for BundleError {

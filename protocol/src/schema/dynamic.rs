@@ -1,12 +1,12 @@
 //! A loaded bundle as the contract of a connection.
 
-use super::bundle::{Bundle, MethodEntry, MethodKey};
+use super::bundle::{Bundle, ErrorEntry, MethodEntry, MethodKey};
 use super::graph::NodeId;
 use super::validate::Refusal;
 use crate::rpc::decode::Methods;
 use crate::rpc::{
     AnyParams, ClientKind, Contract, Decoded, Departure, Dialect, Encoder, Facts, Invocation,
-    Limits, Side,
+    Limits, RpcError, Side, params,
 };
 use crate::wire::invalid::quote;
 use crate::wire::{Invalid, JsonValue, RawJson, Reader, Wire};
@@ -47,6 +47,15 @@ impl Bundle {
         self.invocation(MethodKey { name: method, is_notification: true }, params)
     }
 
+    /// The call that a client makes with the JSON text `params`, unless it has no such call. As in a
+    /// frame, `null` stands for params that are left out.
+    pub fn parse_call(&self, method: &str, params: &str) -> Option<Result<DynamicCall, Invalid>> {
+        let (client, reader) =
+            (SentBy { bundle: self, sender: Side::Client }, &mut Limits::new().reader(params));
+        let call = params::given_or_absent(reader, |reader| client.read(method, true, reader))?;
+        Some(call.and_then(|call| reader.end().map(|()| call)))
+    }
+
     fn invocation(&self, key: MethodKey<'_>, params: JsonValue) -> Result<DynamicCall, Invalid> {
         let unknown = || Invalid::new("a method of the protocol", quote(key.name));
         let method = key.position(&self.0.methods).ok_or_else(unknown)?;
@@ -54,14 +63,56 @@ impl Bundle {
         Ok(DynamicCall { bundle: self.clone(), method, params })
     }
 
-    /// A value that cannot be checked is not passed.
-    fn check(&self, schema: NodeId, value: &JsonValue) -> Result<(), Invalid> {
-        self.graph().validate(schema, value).map_err(|refusal| match refusal {
-            Refusal::Invalid(fault) => fault,
-            Refusal::Undecided(cause) => {
-                Invalid::new("a value that can be checked", format!("that {cause}"))
+    /// Checks the result of a call of `method`, which is one of this bundle's.
+    pub fn check_result(&self, method: &MethodEntry, result: &RawJson) -> Result<(), Invalid> {
+        let no_result = || Invalid::new("no result, as this is a notification", "one");
+        self.check_text(method.result.ok_or_else(no_result)?, result)
+    }
+
+    /// Checks the data of `error`, if an error with its code is declared. Of several, one must fit.
+    /// A fault's path starts at the error.
+    pub fn check_error(&self, error: &RpcError) -> Result<(), Invalid> {
+        let check = |declared: &ErrorEntry| match (declared.data, error.raw_data()) {
+            (Some(schema), Some(data)) => {
+                self.check_text(schema, data).map_err(|fault| fault.under("data"))
             }
-        })
+            (_, None) if declared.requires_data => Err(Invalid::missing("data")),
+            _ => Ok(()),
+        };
+        let declared = self.errors().iter().filter(|it| it.code == error.code());
+        declared
+            .map(check)
+            .reduce(|first, next| first.or_else(|fault| next.or(Err(fault))))
+            .unwrap_or(Ok(()))
+    }
+
+    /// As [`Codec::decode_result`](crate::rpc::Codec::decode_result).
+    pub fn decode_result(&self, text: &str, limits: Limits) -> Result<RawJson, Invalid> {
+        limits.read_result(text).map_err(|fault| self.conceal_keys(fault, &[""]))
+    }
+
+    fn check_text(&self, schema: NodeId, text: &RawJson) -> Result<(), Invalid> {
+        self.check(schema, &text.parse().map_err(|fault| self.conceal_keys(fault, &[""]))?)
+    }
+
+    fn check(&self, schema: NodeId, value: &JsonValue) -> Result<(), Invalid> {
+        let unchecked = |cause| Invalid::new("a value that can be checked", cause);
+        match self.graph().validate(schema, value) {
+            Ok(()) => Ok(()),
+            Err(Refusal::Invalid(fault)) => Err(fault),
+            // Whoever read the specification has been told of each keyword that is not enforced.
+            Err(Refusal::Undecided(_)) if self.origin().is_some() => Ok(()),
+            Err(Refusal::Undecided(cause)) => Err(unchecked(format!("that {cause}"))),
+            Err(Refusal::TooCostly) => {
+                Err(unchecked("one for which the schema's unions take too many steps".to_owned()))
+            }
+        }
+    }
+
+    fn conceal_keys(&self, fault: Invalid, paths: &[&str]) -> Invalid {
+        let concealed =
+            paths.iter().fold(fault.clone(), |fault, path| fault.without_keys_below(path));
+        if concealed != fault && self.graph().has_secret_keys() { concealed } else { fault }
     }
 }
 
@@ -89,15 +140,17 @@ impl Invocation for DynamicCall {
     }
 
     fn check_result_of(&self, result: &RawJson) -> Result<(), Invalid> {
-        let schema = self
-            .entry()
-            .result
-            .ok_or_else(|| Invalid::new("no result, as this is a notification", "one"))?;
-        self.bundle.check(schema, &result.parse()?)
+        self.bundle.check_result(self.entry(), result)
     }
 
     fn name_and_params(&self) -> (&str, &dyn AnyParams) {
-        (&self.entry().name, &self.params)
+        // Some servers take only arrays and others only objects, but all take none for an empty one.
+        let is_empty = self.params.as_object().is_some_and(<[_]>::is_empty);
+        let takes_arrays = || {
+            let empty = JsonValue::array([]).unwrap_or_default();
+            self.bundle.graph().takes(self.entry().params, &empty) == Some(true)
+        };
+        (&self.entry().name, if is_empty && takes_arrays() { &() } else { &self.params })
     }
 }
 
@@ -202,19 +255,22 @@ impl Methods for SentBy<'_> {
     }
 
     fn listing(&self, of_calls: bool) -> Option<String> {
-        let listing = if of_calls {
-            format!("the {}'s calls", self.sender)
-        } else {
-            "the notifications".to_owned()
-        };
-        self.bundle.methods().any(|entry| self.has(entry, of_calls)).then_some(listing)
+        let taken = Vec::from_iter(self.bundle.methods().filter(|it| self.has(it, of_calls)));
+        let has_all = |catalog: &&String| taken.iter().all(|it| it.catalogs.contains(catalog));
+        // Of several such catalogs, a compiled server decodes with the one that is called so.
+        let catalog = taken
+            .first()?
+            .catalogs
+            .iter()
+            .filter(has_all)
+            .min_by_key(|it| (self.bundle.catalogs()[*it].len(), *it != "server"));
+        Some(catalog.map_or_else(
+            || format!("what the {} sends", self.sender),
+            |name| format!("the catalog `{name}`"),
+        ))
     }
 
     fn conceal_keys(&self, fault: Invalid, paths: &[&str]) -> Invalid {
-        let graph = self.bundle.graph();
-        if !graph.definitions().any(|(_, id)| graph.is_secret(id)) {
-            return fault;
-        }
-        paths.iter().fold(fault, |fault, path| fault.without_keys_below(path))
+        self.bundle.conceal_keys(fault, paths)
     }
 }

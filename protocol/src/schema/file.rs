@@ -7,7 +7,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::document::BundleError;
 use crate::wire::invalid::Cause;
-use crate::wire::{DEFAULT_DEPTH, Reader, Wire};
+use crate::wire::{DEFAULT_DEPTH, JsonValue, Reader, Wire};
 
 /// The text of the file at `path`, if there is one.
 pub(super) fn read(path: &Path) -> io::Result<Option<String>> {
@@ -36,4 +36,9 @@ pub(super) fn parse<T: Wire>(text: &str) -> Result<T, BundleError> {
             _ => BundleError::new(fault.path(), fault.message()),
         }
     })
+}
+
+/// The JSON of a file that people edit, with every number exact. A fault in its syntax has its line.
+pub fn parse_json(text: &str) -> Result<JsonValue, BundleError> {
+    parse(text)
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::bundle::{
-    Bundle, Contents, ErrorEntry, LATEST_FORMAT, LayerEntry, MethodEntry, MethodKey,
+    Bundle, Contents, ErrorEntry, Example, LATEST_FORMAT, LayerEntry, MethodEntry, MethodKey,
 };
 use super::document::{BundleError, Cursor};
 use super::file;
@@ -19,7 +19,7 @@ impl std::str::FromStr for Bundle {
     type Err = BundleError;
 
     fn from_str(text: &str) -> Loaded<Self> {
-        file::parse::<JsonValue>(text)?.try_into()
+        file::parse_json(text)?.try_into()
     }
 }
 
@@ -58,6 +58,7 @@ impl TryFrom<JsonValue> for Bundle {
         let contents = Contents {
             name: root.optional_text("name")?.unwrap_or_else(|| "Protocol".to_owned()),
             version: root.member("protocolVersion")?.text()?.to_owned(),
+            origin: root.optional_text("origin")?,
             dialect: Dialect::STANDARD.with(numeric_ids, departures.as_deref()),
             numeric_ids,
             departures,
@@ -189,8 +190,20 @@ impl<'a> Loader<'a> {
             result,
             errors: errors.transpose()?.unwrap_or_default(),
             catalogs: Vec::new(),
+            examples: entry.optional("examples")?.as_ref().map_or(Ok(Vec::new()), examples)?,
         })
     }
+}
+
+fn examples(list: &Cursor<'_, '_>) -> Loaded<Vec<Example>> {
+    let example = |entry: &Cursor<'_, '_>| {
+        Ok(Example {
+            name: entry.optional_text("name")?.unwrap_or_default(),
+            params: entry.member("params")?.value.clone(),
+            result: entry.value.get("result").cloned(),
+        })
+    };
+    list.items()?.iter().map(example).collect()
 }
 
 fn deprecation(entry: &Cursor<'_, '_>) -> Loaded<Option<String>> {

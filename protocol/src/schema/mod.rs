@@ -18,10 +18,12 @@ mod snapshot;
 mod validate;
 
 pub use build::of;
-pub use bundle::{Bundle, ErrorEntry, LayerEntry, MethodEntry};
+pub use bundle::{Bundle, ErrorEntry, Example, LayerEntry, MethodEntry};
 pub use diff::{Diff, Finding, Impact, Verdict, Waiver, Witness, assert_compatible, diff};
 pub use document::BundleError;
 pub use dynamic::DynamicCall;
 pub use excerpt::Excerpt;
+pub use export::doc_comment;
+pub use file::parse_json;
 pub use snapshot::assert_snapshots_in;
 pub use validate::Refusal;

@@ -135,7 +135,9 @@ impl Invalid {
 
     #[cold]
     pub(crate) fn missing(key: &str) -> Self {
-        Self::new(format!("the required member {key:?}"), "nothing").caused_by(Cause::Missing).under(key)
+        Self::new(format!("the required member {key:?}"), "nothing")
+            .caused_by(Cause::Missing)
+            .under(key)
     }
 
     #[cold]
@@ -233,7 +235,8 @@ pub(crate) fn pointer_segment(key: &str) -> String {
 pub(crate) fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() {
+        let turns_direction = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if c.is_control() || turns_direction {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);

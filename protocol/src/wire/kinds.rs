@@ -43,10 +43,6 @@ impl Kinds {
         self.surely_has(kind.or(Self::UNKNOWN))
     }
 
-    pub(crate) const fn is_within(self, other: Self) -> bool {
-        self.0 & !other.0 == 0
-    }
-
     /// "a string, an array or null".
     pub(crate) fn described(self) -> String {
         let named = Self::NAMES.iter().enumerate().filter(|(bit, _)| self.may_have(Self(1 << bit)));

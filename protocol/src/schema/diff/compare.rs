@@ -29,7 +29,10 @@ pub fn diff(old: &Bundle, new: &Bundle) -> Diff {
     let mut walk = Walk::new(bundles.map(Bundle::graph));
     let uses = uses::gather(bundles, &mut walk);
     walk.finish();
-    walk.compare_brands();
+    let is_declared = old.origin().is_none() && new.origin().is_none();
+    if is_declared {
+        walk.compare_brands();
+    }
 
     let mut findings = methods::compare(bundles);
     findings.extend(unreached::findings(bundles, &mut walk.equality));
@@ -45,6 +48,7 @@ pub fn diff(old: &Bundle, new: &Bundle) -> Diff {
     });
     Diff {
         versions: bundles.map(|it| it.protocol_version().to_owned()),
+        has_versions: is_declared || old.protocol_version() != "0",
         findings,
         unused_waivers: Vec::new(),
     }

@@ -36,7 +36,8 @@ impl<'a> Walk<'a> {
             let concerned = rules[greater].prefix.iter().take(counts[greater]);
             for item in concerned.skip(counts[greater.other()]) {
                 if let Some(name) = &self.graphs[greater].node(*item).about().title {
-                    change.summary += &format!("; `{name}` {}", greater.pick(meanings.0, meanings.1));
+                    change.summary +=
+                        &format!("; `{name}` {}", greater.pick(meanings.0, meanings.1));
                 }
             }
             self.note(change);

@@ -12,6 +12,8 @@ use crate::wire::RawJson;
 #[derive(Debug, Clone, PartialEq)]
 pub struct Diff {
     pub(super) versions: Versions<String>,
+    /// Some kinds of specification have no place for a version.
+    pub(super) has_versions: bool,
     pub(super) findings: Vec<Finding>,
     pub(super) unused_waivers: Vec<Waiver>,
 }
@@ -131,6 +133,8 @@ impl Diff {
         // A date is numbers with dashes between them. Of versions with words, any other is a later one.
         let Versions { old, new } = self.versions.as_ref().map(|it| it.replace('-', "."));
         let has_risen = compare_protocol_version(&new, &old).map_or(new != old, Ordering::is_gt);
-        !has_risen && self.findings.iter().any(|it| it.old_clients.verdict.fails())
+        self.has_versions
+            && !has_risen
+            && self.findings.iter().any(|it| it.old_clients.verdict.fails())
     }
 }

@@ -107,7 +107,9 @@ impl Comparison<'_> {
             (_, Side::Server) => (version.pick("callback-removed", "callback-added"), "callback"),
             (_, Side::Client) => (version.pick("method-removed", "method-added"), "method"),
         };
-        let mut verdicts = where_any(entry.senders(), version, Breaks);
+        let is_ignored = entry.result.is_none() && self.bundles[version.other()].origin().is_some();
+        let unknown = if is_ignored { version.pick(Warning, Safe) } else { Breaks };
+        let mut verdicts = where_any(entry.senders(), version, unknown);
         if !entry.is_sent_by(Side::Client) {
             // The client still decodes everything, but may wait for what never comes.
             verdicts[version] = Warning;

@@ -6,3 +6,5 @@ mod names;
 mod openrpc;
 mod phrases;
 mod typescript;
+
+pub use markup::doc_comment;

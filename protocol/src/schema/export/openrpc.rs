@@ -16,9 +16,9 @@ impl Bundle {
     /// `x-layer`, `x-caller` and `x-sender`. OpenRPC has one method to a name, so a notification that
     /// has a call's name is under `x-notifications`.
     pub fn to_openrpc(&self) -> String {
-        let export = Export { bundle: self, graph: self.graph() };
-        let errors =
-            Vec::from_iter(names::of_errors(self.errors(), MARKER).into_iter().zip(self.errors()));
+        let error_keys = names::of_errors(self.errors(), MARKER);
+        let export = Export { bundle: self, graph: self.graph(), error_keys: &error_keys };
+        let errors = Vec::from_iter(error_keys.iter().zip(self.errors()));
         let schemas = self
             .graph()
             .definitions()
@@ -58,6 +58,10 @@ impl Bundle {
                     .then(|| array(namesakes.iter().map(|it| export.method(it)))),
             ),
             ("x-layers", Some(array(layers))),
+            ("x-origin", self.origin().map(Into::into)),
+            ("x-request-ids", self.document().get("requestIds").cloned()),
+            ("x-departures", self.document().get("departures").cloned()),
+            ("x-errors", Some(object(errors.iter().map(|(key, it)| (key, Some(error_notes(it))))))),
             // An error object can have no extension, and its `data` is a value, not a schema.
             (
                 "x-error-data",
@@ -86,6 +90,16 @@ fn error_object(error: &ErrorEntry) -> JsonValue {
     object([("code", Some(error.code.into())), ("message", Some((&error.message).into()))])
 }
 
+/// What the bundle says of an error, and an error object cannot.
+fn error_notes(error: &ErrorEntry) -> JsonValue {
+    object([
+        ("name", Some((&error.name).into())),
+        ("layer", Some((&error.layer).into())),
+        ("description", error.description.as_ref().map(Into::into)),
+        ("dataRequired", error.requires_data.then(|| true.into())),
+    ])
+}
+
 fn deprecation(note: Option<&String>) -> [(&'static str, Option<JsonValue>); 2] {
     [
         ("deprecated", note.map(|_| true.into())),
@@ -96,6 +110,8 @@ fn deprecation(note: Option<&String>) -> [(&'static str, Option<JsonValue>); 2] 
 struct Export<'a> {
     bundle: &'a Bundle,
     graph: &'a Graph,
+    /// The key of each of the bundle's errors among the components.
+    error_keys: &'a [String],
 }
 
 /// One member of the params, as all their arms have it.
@@ -144,6 +160,10 @@ impl Export<'_> {
             ("params", Some(array(params))),
             ("result", method.result.map(result)),
             ("errors", method.result.map(|_| array(errors))),
+            (
+                "x-errors",
+                method.result.map(|_| array(method.errors.iter().map(|it| &self.error_keys[*it]))),
+            ),
             ("x-layer", Some((&method.layer).into())),
             ("x-caller", Some(method.caller.as_deref().unwrap_or(method.sender.name()).into())),
             ("x-sender", Some(method.sender_name().into())),

@@ -33,6 +33,8 @@ pub struct About {
     pub deprecation: Option<String>,
     /// The deprecated values of an enum, each with its note.
     pub deprecated_values: Vec<(String, String)>,
+    /// `x-format`: a format that its values are said to have, and that is not asserted.
+    pub format: Option<String>,
     /// Whether its values are credentials.
     pub is_secret: bool,
 }

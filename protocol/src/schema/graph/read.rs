@@ -361,6 +361,7 @@ fn about(keywords: &mut Keywords<'_, '_>) -> Read<About> {
             .flatten()
             .map(|it| (it.key().to_owned(), note(it.value())))
             .collect(),
+        format: keywords.take("x-format").map(|it| note(it.value)),
         is_secret: is_set(keywords.take("x-secret")),
     };
     let ignored = [

@@ -76,6 +76,15 @@ impl Graph {
         self.annotations(id).any(|about| about.is_secret)
     }
 
+    /// Whether any map has credentials as its keys.
+    pub(in crate::schema) fn has_secret_keys(&self) -> bool {
+        let objects = self.nodes.iter().flat_map(Node::rules).filter_map(Rules::as_object);
+        // Beside named members, the schema of the other keys is an arm of a union.
+        let mut keys = objects
+            .flat_map(|it| self.node(it.keys).arms().unwrap_or(std::slice::from_ref(&it.keys)));
+        keys.any(|key| self.is_secret(*key))
+    }
+
     /// The ids of the cases of `id`. A node with none takes no value.
     pub fn case_ids(&self, id: NodeId) -> &[CaseId] {
         &self.node(self.resolve(id)).cases

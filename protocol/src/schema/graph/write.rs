@@ -161,6 +161,7 @@ fn annotations(about: &About) -> Keywords {
             "x-deprecated-values",
             (!about.deprecated_values.is_empty()).then(|| object(deprecated_values)),
         ),
+        ("x-format", about.format.as_ref().map(Into::into)),
         ("x-secret", about.is_secret.then(|| true.into())),
     ])
 }

@@ -33,6 +33,9 @@ pub enum Refusal {
     /// It fits all that we can check, but the schema asks for more.
     #[error("cannot be checked: {0}")]
     Undecided(String),
+    /// To check it would take too long.
+    #[error("cannot be checked: the schema's unions take too many steps or levels for this value")]
+    TooCostly,
 }
 
 impl Graph {
@@ -53,6 +56,7 @@ impl Graph {
         match run.node(id, value) {
             Some(true) => Ok(()),
             Some(false) => Err(Refusal::Invalid(self.explain(id, value))),
+            None if run.has_given_up => Err(Refusal::TooCostly),
             None => Err(Refusal::Undecided(run.doubt.unwrap_or_default())),
         }
     }
@@ -115,11 +119,19 @@ struct Run<'a> {
     levels: usize,
     /// Why the first answer that could not be told could not.
     doubt: Option<String>,
+    has_given_up: bool,
 }
 
 impl<'a> Run<'a> {
     fn new(graph: &'a Graph, whole: &'a JsonValue) -> Self {
-        Self { graph, steps_left: STEPS, unmeasured: Some(whole), levels: 0, doubt: None }
+        Self {
+            graph,
+            steps_left: STEPS,
+            unmeasured: Some(whole),
+            levels: 0,
+            doubt: None,
+            has_given_up: false,
+        }
     }
 
     #[cold]
@@ -134,9 +146,8 @@ impl<'a> Run<'a> {
                 self.unmeasured.take().map_or(0, |whole| count_values(whole) * STEPS_PER_VALUE);
         }
         if self.steps_left == 0 || self.levels == MOST_LEVELS {
-            return self.undecided(|| {
-                "the schema's unions take too many steps or levels for this value".to_owned()
-            });
+            self.has_given_up = true;
+            return None;
         }
         self.steps_left -= 1;
         self.levels += 1;
