@@ -10,16 +10,18 @@ use serde_json::Value;
 
 use crate::outcome::{Outcome, Stop, Verdict, complain, print};
 use crate::runtime::{block_on, interrupted};
-use crate::spec;
+use crate::{spec, target};
 
 /// Call a method of a server, and print its result
 ///
 /// Exits with 0 on a result, 1 if the server answers with an error, and 2 if the call could not be made.
 #[derive(clap::Args)]
-#[command(after_help = "call ws://127.0.0.1:8080/ws METHOD '{\"name\": \"value\"}'")]
+#[command(
+    after_help = "call http://127.0.0.1:8080 METHOD '{\"name\": \"value\"}'\ncall --spec openrpc.json stdio METHOD -- ./server --stdio"
+)]
 pub struct Arguments {
-    /// The server's WebSocket
-    url: String,
+    #[arg(help = target::HELP)]
+    target: String,
     /// The method
     method: String,
     /// Its params, as JSON; `null` leaves them out
@@ -36,6 +38,8 @@ pub struct Arguments {
     /// How long to wait for the connection, and for each result
     #[arg(long, value_name = "SECONDS", default_value_t = 30)]
     timeout: u64,
+    #[command(flatten)]
+    reach: target::Options,
 }
 
 impl Arguments {
@@ -73,13 +77,13 @@ impl Arguments {
         }
         let (mut settings, timeout) = (Settings::default(), Duration::from_secs(self.timeout));
         (settings.login_timeout, settings.call_timeout) = (timeout, timeout);
+        let dialer = self.reach.dialer(&self.target, bundle)?;
         block_on(async {
-            let (client, mut notifications) =
-                builder
-                    .settings(settings)
-                    .connect(&self.url)
-                    .await
-                    .map_err(|error: ConnectError| Stop::because(error))?;
+            let (client, mut notifications) = builder
+                .settings(settings)
+                .connect_with(dialer)
+                .await
+                .map_err(|error: ConnectError| Stop::because(error))?;
             let outcome = client.call_any(&call).await;
             let stop = self.watch.then(interrupted).transpose()?;
             match outcome {
@@ -89,6 +93,7 @@ impl Arguments {
                         || error.to_string(),
                         |data| format!("{error}: {}", one_line(data)),
                     ));
+                    client.close().await;
                     return Ok(Verdict::Faulty);
                 }
                 Err(error) => {

@@ -32,12 +32,18 @@ pub struct Arguments {
     /// Have every open object keep the members that it does not name, as a proxy needs
     #[arg(long)]
     keep_unknown: bool,
+    /// Let a server leave out handlers, whose calls then get "method not found"
+    #[arg(long)]
+    optional_handlers: bool,
 }
 
 impl Arguments {
     pub fn run(self) -> Outcome {
         let bundle = spec::read(&self.spec)?;
-        let import = Import::new(&bundle).only(&self.only).keep_unknown_members(self.keep_unknown);
+        let import = Import::new(&bundle)
+            .only(&self.only)
+            .keep_unknown_members(self.keep_unknown)
+            .optional_handlers(self.optional_handlers);
         let module = import.to_module().map_err(|UnknownMethod(name)| {
             Stop::unknown(
                 bundle.name(),

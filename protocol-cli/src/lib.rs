@@ -13,6 +13,7 @@ mod program;
 mod runtime;
 mod schema;
 mod spec;
+mod target;
 
 use std::process::ExitCode;
 

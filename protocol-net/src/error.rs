@@ -25,6 +25,14 @@ pub enum CallError<E = RpcError> {
     /// The connection is closed. If it closed during the call, the call may have run.
     #[error(transparent)]
     Closed(#[from] Closed),
+    /// Over HTTP, the response had no reply to the call.
+    #[error("the server answered {status}: {}", .body.escape_debug())]
+    Refused {
+        /// The HTTP status.
+        status: u16,
+        /// The start of the response's body.
+        body: String,
+    },
     /// Over a million calls are waiting, so it was not sent.
     #[error("too many calls are waiting")]
     Overloaded,
@@ -41,6 +49,7 @@ impl<E> CallError<E> {
             Self::InvalidReply(fault) => CallError::InvalidReply(fault),
             Self::Timeout => CallError::Timeout,
             Self::Closed(closed) => CallError::Closed(closed),
+            Self::Refused { status, body } => CallError::Refused { status, body },
             Self::Overloaded => CallError::Overloaded,
             Self::Encode(error) => CallError::Encode(error),
         }
@@ -89,7 +98,7 @@ impl<E> From<CallError<E>> for RpcError {
 #[error("the connection is closed ({code}): {}", .reason.escape_debug())]
 #[non_exhaustive]
 pub struct Closed {
-    /// The WebSocket close code. It is 1005 for a close with no code, and 1006 if the connection was lost.
+    /// The close code, which every transport takes from WebSocket. It is 1005 for a close with no code, and 1006 if the connection was lost.
     pub code: u16,
     /// The cause, for people.
     pub reason: String,
@@ -120,6 +129,14 @@ impl Closed {
     /// A cause, for a transport of your own to report.
     pub fn new(code: u16, reason: impl Into<String>) -> Self {
         Self { code, reason: reason.into() }
+    }
+
+    pub(crate) fn too_big(max_bytes: usize) -> Self {
+        Self::new(Self::TOO_BIG, format!("a frame has more than the limit of {max_bytes} bytes"))
+    }
+
+    pub(crate) fn disconnected() -> Self {
+        Self::new(Self::LOST, "the client has disconnected")
     }
 
     pub(crate) fn stalled() -> Self {
@@ -170,6 +187,9 @@ impl<E: Into<RpcError>> From<CallError<E>> for LoginError {
                 Self::Refused(it)
             }
             CallError::Encode(cause) => Self::Fatal(cause.into()),
+            refusal @ CallError::Refused { status: 400 | 401 | 403, .. } => {
+                Self::Fatal(refusal.into())
+            }
             other => Self::Temporary(other.into()),
         }
     }
@@ -194,6 +214,11 @@ pub enum ConnectError {
     /// The URL cannot be used.
     #[error("cannot use the URL: {0}")]
     Url(String),
+    /// A header cannot be sent. Only its name is given, since its value may be a secret.
+    #[error(
+        "cannot send the header {0:?}: its name or its value has a character that HTTP does not allow"
+    )]
+    Header(String),
     /// The server could not be reached, or did not speak WebSocket or HTTP.
     #[error("cannot connect: {0}")]
     Unreachable(#[from] std::io::Error),
@@ -208,4 +233,17 @@ pub enum ConnectError {
         /// The response's body.
         body: String,
     },
+}
+
+impl ConnectError {
+    /// Whether another attempt would be refused too.
+    pub(crate) const fn is_final(&self) -> bool {
+        matches!(
+            self,
+            Self::Url(_)
+                | Self::Header(_)
+                | Self::Login(LoginError::Refused(_) | LoginError::Fatal(_))
+                | Self::Refused { status: 400 | 401 | 403, .. }
+        )
+    }
 }

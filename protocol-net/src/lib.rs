@@ -1,41 +1,30 @@
-//! Typed clients and servers over WebSockets, for any protocol declared with `moltzap-protocol`.
+//! Typed clients and servers for any protocol declared with `moltzap-protocol`, over stdio, HTTP,
+//! WebSocket and plain sockets.
 //!
 //! ```
-//! use moltzap_protocol::rpc::{Cx, Reply};
-//! use moltzap_protocol_net::{Client, Connection, Host, Peer, Server};
+//! use moltzap_protocol::dsl::*;
+//! use moltzap_protocol_net::{Client, Server};
 //!
-//! moltzap_protocol::layers! { maths }
-//! mod maths {
-//!     use {super::layer::*, moltzap_protocol::dsl::*};
-//!     declare! { rpc! { layer = maths, method = "double", params = { n: u8 }, result = u16 } }
-//! }
-//! moltzap_protocol::protocol! { modules = [maths], default_caller = user, catalogs = { User = [user] } }
-//!
-//! struct Calculator;
-//!
-//! impl Host<Protocol> for Calculator {
-//!     type State = ();
-//!     fn open(&self, _: &Peer<Protocol>) {}
-//! }
-//!
-//! type Conn = Connection<Protocol, ()>;
-//!
-//! impl handlers::maths::UserHandler<Conn> for Calculator {
-//!     async fn double(&self, _: Cx<'_, layer::maths, Conn>, params: maths::DoubleParams) -> Reply<maths::Double> {
-//!         Ok(2 * u16::from(params.n))
-//!     }
-//! }
+//! declare! { rpc! { method = "double", params = [n: u8], result = u16 } }
+//! protocol! {}
 //!
 //! #[tokio::main]
 //! async fn main() -> Result<(), Box<dyn std::error::Error>> {
-//!     let server = Server::new(Calculator);
-//!     let (client, _) = Client::<User>::builder().connect_in_memory(&server).await?;
-//!     assert_eq!(client.call::<maths::Double>(&maths::DoubleParams::new(21)).await?, 42);
+//!     let server = Server::<Protocol>::default().on::<Double>(async |_, it| Ok(2 * u16::from(it.n)));
+//!     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+//!     let url = format!("ws://{}", listener.local_addr()?);
+//!     tokio::spawn(server.listen(listener));
+//!
+//!     let (client, _) = Client::<ClientCall>::connect(&url).await?;
+//!     assert_eq!(client.call::<Double>(&DoubleParams::new(21)).await?, 42);
 //!     client.close().await;
 //!     Ok(())
 //! }
 //! ```
+//!
+//! A larger server implements [`Host`] and the handler traits that `protocol!` generates.
 
+mod cancel;
 mod client;
 mod engine;
 mod error;
@@ -47,12 +36,16 @@ mod server;
 mod settings;
 pub mod transport;
 
-pub use client::{Backoff, Client, ClientBuilder, Interruption, Notifications};
+pub use cancel::Cancel;
+pub use client::{Backoff, Batch, Client, ClientBuilder, Interruption, Notifications};
 pub use engine::{PendingCall, Responder};
 pub use error::{CallError, Closed, ConnectError, LoginError, OVERLOADED, SendError};
+pub use http;
 pub use server::{
-    Connection, ForeignOrigin, Host, Incoming, InvalidOrigin, Origins, Peer, Routed, Server,
+    Admission, CallInfo, Connection, ForeignOrigin, Function, Functions, Host, HttpRequest,
+    Incoming, InvalidOrigin, Middleware, Origins, Peer, Routed, Server,
 };
-pub use settings::Settings;
+pub use settings::{Order, Settings};
 #[cfg(feature = "rustls")]
 pub use tokio_rustls::rustls;
+pub use transport::Framing;

@@ -47,6 +47,24 @@ pub struct Settings {
     pub ping_interval: Duration,
     /// How long handlers may go on after a shutdown or a close: 5 s.
     pub grace: Duration,
+    /// How many subscriptions a connection has: 1,024. The call that asks for one more fails.
+    pub max_subscriptions: usize,
+    /// Which of the peer's calls and notifications may be handled at the same time: all.
+    pub order: Order,
+}
+
+/// Handlers always start in wire order. This says which must also have ended before the next starts.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Order {
+    /// None. They all run side by side.
+    #[default]
+    SideBySide,
+    /// That of a notification, so that a change is applied before any later request. Calls still run
+    /// side by side.
+    NotificationsFirst,
+    /// Every one.
+    OneAtATime,
 }
 
 impl Default for Settings {
@@ -67,6 +85,8 @@ impl Default for Settings {
             login_timeout: Duration::from_secs(30),
             ping_interval: Duration::from_secs(15),
             grace: Duration::from_secs(5),
+            max_subscriptions: 1024,
+            order: Order::SideBySide,
         }
     }
 }

@@ -26,7 +26,10 @@ pub fn handlers(root: &Root, protocol: &Protocol) -> TokenStream {
             by_layer.entry(&method.layer).or_default().push(method);
         }
         for (layer, methods) in &by_layer {
-            modules.entry(layer).or_default().extend(handler_trait(root, catalog, layer, methods));
+            modules
+                .entry(layer)
+                .or_default()
+                .extend(handler_trait(root, protocol, catalog, layer, methods));
         }
         let served = Served { root, protocol, catalog, name };
         dispatch.extend(if catalog.holds.are_notifications() {
@@ -65,6 +68,7 @@ fn give_back_impl(root: &Root, name: &Ident) -> TokenStream {
 
 fn handler_trait(
     root: &Root,
+    protocol: &Protocol,
     catalog: &Catalog,
     layer: &Ident,
     methods: &[&ListedMethod],
@@ -86,6 +90,11 @@ fn handler_trait(
         } else {
             quote_spanned!(span=> ())
         };
+        let default = match (protocol.has_optional_handlers, is_call) {
+            (false, _) => quote_spanned!(span=> ;),
+            (true, true) => quote_spanned!(span=> { let _ = (cx, params); async { #runtime::not_handled::<#module #marker>() } }),
+            (true, false) => quote_spanned!(span=> { let _ = (cx, params); async {} }),
+        };
         quote_spanned! {span=>
             #(#[doc = #docs])*
             #[doc = #answers]
@@ -93,7 +102,7 @@ fn handler_trait(
                 &self,
                 cx: #runtime::Cx<'_, <#module #marker as #runtime::Method>::Layer, C>,
                 params: #module #params,
-            ) -> impl ::core::future::Future<Output = #output> + ::core::marker::Send;
+            ) -> impl ::core::future::Future<Output = #output> + ::core::marker::Send #default
         }
     });
     // The links in the methods' docs name the items of their own modules.

@@ -25,6 +25,8 @@ pub struct Protocol {
     /// Variants of the runtime's `Departure`, which the compiler checks.
     pub departures: Option<Vec<Ident>>,
     pub default_caller: Option<Ident>,
+    /// Whether each method of a handler trait has a default.
+    pub has_optional_handlers: bool,
     pub extends: Extends,
     /// Every protocol that it extends, directly or not, once.
     pub parts: Vec<Part>,
@@ -114,6 +116,7 @@ impl Protocol {
             numeric_ids: keys.take("ids").and_then(|value| numeric_ids(&value, report)),
             departures: keys.take("departures").map(|value| departures(&value, report)),
             default_caller: default_caller.or_else(|| bases.first()?.default_caller.clone()),
+            has_optional_handlers: keys.flag("optional_handlers", report),
             extends,
             parts: Vec::new(),
             catalogs,
@@ -276,6 +279,7 @@ fn keys(input: TokenStream, report: &mut Report) -> Keys {
         "ids",
         "departures",
         "extends",
+        "optional_handlers",
     ];
     Keys::parse("protocol!", input, &known, report)
 }

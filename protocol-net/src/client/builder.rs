@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use moltzap_protocol::rpc::{
-    CallContext, Caller, ClientKind, Contract, Listen, Listening, RpcError, Running, Serve, Side,
+    CallContext, Caller, ClientKind, Contract, Listen, Listening, Notice, Notifies, RequestId,
+    RpcError, Running, Serve,
 };
 use moltzap_protocol::schema::{Bundle, DynamicCall};
 use moltzap_protocol::wire::RawJson;
@@ -13,19 +14,16 @@ use super::backoff::Backoff;
 use super::end::{Answers, CallbackOf, Listens, NotificationOf, RulesOf};
 use super::handle::Client;
 use super::session::{self, Connected, Options, Step};
+use crate::cancel::{Cancel, regret};
 use crate::error::{ConnectError, LoginError};
 use crate::server::{Host, Server};
 use crate::settings::Settings;
-use crate::transport::{Dialer, Transport, WebSocket};
-
-/// How many bytes an in-memory connection holds in each direction.
-const PIPE_BYTES: usize = 1 << 16;
+use crate::transport::{Dialer, Dialing, Framing, InMemory, Transport};
 
 /// The options of a [`Client`].
 pub struct ClientBuilder<K: ClientKind> {
     options: Options<K>,
-    #[cfg(feature = "rustls")]
-    tls: Option<Arc<tokio_rustls::rustls::ClientConfig>>,
+    dialing: Dialing,
 }
 
 impl<K: Caller> Client<K> {
@@ -125,10 +123,12 @@ impl<K: ClientKind> ClientBuilder<K> {
                 handler: None,
                 listener: None,
                 steps: Vec::new(),
+                cancellation: None,
+                regret: None,
                 backoff: None,
+                first_backoff: None,
             },
-            #[cfg(feature = "rustls")]
-            tls: None,
+            dialing: Dialing::default(),
         }
     }
 
@@ -199,31 +199,91 @@ impl<K: ClientKind> ClientBuilder<K> {
         self
     }
 
-    /// Connects again whenever the connection is lost, until a [`LoginError`] says to give up. The
-    /// first connection is not retried.
+    /// Connects again whenever the connection is lost, until the server refuses the client for good.
+    /// The first connection is not retried.
     #[must_use]
     pub fn reconnect(mut self, backoff: Backoff) -> Self {
         self.options.backoff = Some(backoff);
         self
     }
 
-    /// Trusts what `config` says, in place of Mozilla's root certificates.
-    #[cfg(feature = "rustls")]
+    /// Tries the first connection again while the server cannot be reached, as when it is still starting.
     #[must_use]
-    pub fn tls(self, config: Arc<tokio_rustls::rustls::ClientConfig>) -> Self {
-        Self { tls: Some(config), ..self }
+    pub fn retry_first_connection(mut self, backoff: Backoff) -> Self {
+        self.options.first_backoff = Some(backoff);
+        self
     }
 
-    /// Connects to a `ws://` or `wss://` URL. This first attempt is made only once.
+    /// Sends the notification `M` whenever a call that has been sent is dropped or times out. `params`
+    /// is given the id of that call.
+    #[must_use]
+    pub fn on_give_up<M: Notice>(
+        mut self,
+        params: impl Fn(&RequestId) -> Option<M::Params> + Send + Sync + 'static,
+    ) -> Self
+    where
+        K: Notifies<M>,
+    {
+        self.options.regret = Some(regret::<M>(params));
+        self
+    }
+
+    /// Lets the server stop our handlers. `read` says which call one of its notifications is about.
+    #[must_use]
+    pub fn cancellation(
+        mut self,
+        read: impl Fn(&NotificationOf<K>) -> Option<Cancel> + Send + Sync + 'static,
+    ) -> Self {
+        self.options.cancellation = Some(Arc::new(read));
+        self
+    }
+
+    /// Adds a header to each HTTP request and each WebSocket handshake. Its value stays out of errors and logs.
+    #[must_use]
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.dialing.add_header(name, value);
+        self
+    }
+
+    /// Sets how a child process or a plain socket tells frames apart. By default that is by lines.
+    #[must_use]
+    pub fn framing(mut self, framing: Framing) -> Self {
+        self.dialing.framing = framing;
+        self
+    }
+
+    /// Trusts what `config` says, in place of the system's root certificates.
+    #[cfg(feature = "rustls")]
+    #[must_use]
+    pub fn tls(mut self, config: Arc<tokio_rustls::rustls::ClientConfig>) -> Self {
+        self.dialing.tls = Some(config);
+        self
+    }
+
+    /// Connects to `http://`, `https://`, `ws://`, `wss://`, `tcp://HOST:PORT` or `unix:PATH`.
     pub async fn connect(self, url: &str) -> Result<Connected<K>, ConnectError> {
-        let (dialer, settings) = (Dialer::new(url)?, self.options.settings);
-        #[cfg(feature = "rustls")]
-        let dialer = dialer.trusting(self.tls.clone());
-        self.connect_over(move || {
+        let dialer = Dialer::new(url)?.with_options(self.dialing.clone());
+        self.connect_with(dialer).await
+    }
+
+    /// Starts `command`, and connects to its standard input and output. Closing the client ends that
+    /// input, and kills the process if it has not exited within [`Settings::grace`].
+    pub async fn connect_to_child(
+        self,
+        command: impl Into<tokio::process::Command>,
+    ) -> Result<Connected<K>, ConnectError> {
+        let dialer = Dialer::child(command).with_options(self.dialing.clone());
+        self.connect_with(dialer).await
+    }
+
+    /// Connects through `dialer`, which has headers and a framing of its own.
+    pub async fn connect_with(self, dialer: Dialer) -> Result<Connected<K>, ConnectError> {
+        let settings = self.options.settings;
+        let dial = move || {
             let dialer = dialer.clone();
-            async move { dialer.websocket(&settings).await }
-        })
-        .await
+            async move { dialer.open(&settings).await }.boxed()
+        };
+        session::start(self.options, Box::new(dial)).await
     }
 
     /// Connects to a server in this process, with no socket. All else is as over a network.
@@ -233,9 +293,9 @@ impl<K: ClientKind> ClientBuilder<K> {
     ) -> Result<Connected<K>, ConnectError> {
         let (server, limits) = (server.clone(), self.options.settings.incoming);
         self.connect_over(move || {
-            let (near, far) = tokio::io::duplex(PIPE_BYTES);
-            server.serve(WebSocket::new(far, Side::Server, server.settings.incoming));
-            std::future::ready(Ok(WebSocket::new(near, Side::Client, limits)))
+            let [near, far] = InMemory::pair([limits, server.settings.incoming]);
+            server.serve(far);
+            std::future::ready(Ok(near))
         })
         .await
     }

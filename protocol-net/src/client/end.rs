@@ -11,7 +11,9 @@ use moltzap_protocol::rpc::{
 
 use super::handle::Client;
 use super::notifications::{Inbox, Interruption};
+use crate::cancel::{Cancel, Regret};
 use crate::engine::{Endpoint, Responder, listen_within_deadline, within_deadline};
+use crate::error::CallError;
 
 pub(super) type CallbackOf<K> = <<K as ClientKind>::Contract as Contract>::ServerCall;
 pub(super) type RulesOf<K> = <<K as ClientKind>::Contract as Contract>::Rules;
@@ -37,6 +39,9 @@ pub(super) trait Listens<K: ClientKind>: Send + Sync {
     ) -> Result<Listening<'a>, NotificationOf<K>>;
 }
 
+/// Says which callback one of the server's notifications asks to have stopped.
+pub(super) type Cancellation<K> = Arc<dyn Fn(&NotificationOf<K>) -> Option<Cancel> + Send + Sync>;
+
 pub(super) struct ClientEnd<K: ClientKind> {
     /// The number of the connection, by which the inbox finds the gaps.
     pub(super) number: u64,
@@ -44,6 +49,8 @@ pub(super) struct ClientEnd<K: ClientKind> {
     pub(super) client: Client<K>,
     pub(super) handler: Option<Arc<dyn Answers<K>>>,
     pub(super) listener: Option<Arc<dyn Listens<K>>>,
+    pub(super) cancellation: Option<Cancellation<K>>,
+    pub(super) regret: Option<Regret>,
     pub(super) handler_timeout: Duration,
     pub(super) inbox: Arc<Inbox<K::Contract>>,
 }
@@ -76,7 +83,7 @@ impl<K: ClientKind> Endpoint for ClientEnd<K> {
         let timeout = if facts.is_long_running { Duration::MAX } else { self.handler_timeout };
         let client = self.client.clone();
         Some(Box::pin(async move {
-            let context = CallContext::default();
+            let context = CallContext::of_request(request.id);
             let answer = handler.answer(request.call, &client, &context);
             responder.send(within_deadline(timeout, &context, answer).await);
         }))
@@ -100,6 +107,19 @@ impl<K: ClientKind> Endpoint for ClientEnd<K> {
                 Err(notification) => inbox.push(number, Ok(notification), bytes),
             }
         }))
+    }
+
+    fn cancellation(&self, notification: &NotificationOf<K>) -> Option<Cancel> {
+        self.cancellation.as_ref()?(notification)
+    }
+
+    fn regret(&self) -> Option<&Regret> {
+        self.regret.as_ref()
+    }
+
+    fn undelivered(&self, cause: CallError) {
+        let cause = cause.to_string();
+        self.inbox.push(self.number, Err(Interruption::Undelivered(cause.clone())), cause.len());
     }
 
     fn refused(&self, error: RpcError, bytes: usize) {

@@ -39,7 +39,7 @@ use crate::replies::{checked, typed};
 /// ```
 pub struct Client<K: ClientKind> {
     pub(crate) link: Link,
-    timeout: Duration,
+    pub(super) timeout: Duration,
     holder: Holder,
     kind: PhantomData<fn() -> K>,
 }

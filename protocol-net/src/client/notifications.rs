@@ -27,6 +27,9 @@ pub enum Interruption {
     /// If that frame was a call, the call will time out.
     #[error("the server has refused a frame, and has not said which: {0}")]
     Refused(RpcError),
+    /// Over HTTP, the server has not taken a notification of ours, or our reply to a call of its own.
+    #[error("a notification or a reply was not delivered: {0}")]
+    Undelivered(String),
 }
 
 /// An empty inbox keeps room for so many items.

@@ -13,10 +13,11 @@ use tokio::time::{Instant, sleep, timeout};
 use tracing::Instrument;
 
 use super::backoff::Backoff;
-use super::end::{Answers, ClientEnd, Listens, RulesOf};
+use super::end::{Answers, Cancellation, ClientEnd, Listens, RulesOf};
 use super::handle::{Client, Holder};
 use super::notifications::{Inbox, Notifications};
 use super::owner::Owner;
+use crate::cancel::Regret;
 use crate::engine::{Driver, Link};
 use crate::error::{Closed, ConnectError, LoginError};
 use crate::settings::Settings;
@@ -39,7 +40,11 @@ pub(super) struct Options<K: ClientKind> {
     pub(super) handler: Option<Arc<dyn Answers<K>>>,
     pub(super) listener: Option<Arc<dyn Listens<K>>>,
     pub(super) steps: Vec<Step<K>>,
+    pub(super) cancellation: Option<Cancellation<K>>,
+    pub(super) regret: Option<Regret>,
     pub(super) backoff: Option<Backoff>,
+    /// How the first connection is tried again.
+    pub(super) first_backoff: Option<Backoff>,
 }
 
 struct Session<K: ClientKind> {
@@ -97,21 +102,31 @@ impl<K: ClientKind> Session<K> {
                     attempts = if was_steady { 0 } else { attempts };
                     cause
                 }
-                Err(error) => match (self.first.take(), error) {
-                    (Some(first), error) => return drop(first.send(Err(error))),
-                    (
-                        None,
-                        ConnectError::Login(
-                            refusal @ (LoginError::Refused(_) | LoginError::Fatal(_)),
-                        ),
-                    ) => {
-                        break Closed::new(
-                            Closed::POLICY,
-                            format!("cannot log in again: {refusal}"),
-                        );
+                Err(error) if self.first.is_some() => {
+                    // Whoever asked for the connection may have stopped waiting for it.
+                    let is_wanted = self.first.as_ref().is_some_and(|first| !first.is_closed());
+                    match self.options.first_backoff.filter(|it| attempts < it.attempts) {
+                        Some(backoff)
+                            if is_wanted
+                                && !error.is_final()
+                                && self.link.close_cause().is_none() =>
+                        {
+                            pause = backoff.wait(attempts);
+                            attempts += 1;
+                            continue;
+                        }
+                        _ => return drop(self.first.take().map(|first| first.send(Err(error)))),
                     }
-                    (None, error) => Closed::new(Closed::LOST, error.to_string()),
-                },
+                }
+                Err(ConnectError::Login(
+                    refusal @ (LoginError::Refused(_) | LoginError::Fatal(_)),
+                )) => {
+                    break Closed::new(Closed::POLICY, format!("cannot log in again: {refusal}"));
+                }
+                Err(error) if error.is_final() => {
+                    break Closed::new(Closed::POLICY, error.to_string());
+                }
+                Err(error) => Closed::new(Closed::LOST, error.to_string()),
             };
             match self.options.backoff {
                 Some(backoff)
@@ -154,6 +169,8 @@ impl<K: ClientKind> Session<K> {
             client: client.clone(),
             handler: self.options.handler.clone(),
             listener: self.options.listener.clone(),
+            cancellation: self.options.cancellation.clone(),
+            regret: self.options.regret.clone(),
             handler_timeout: self.options.settings.handler_timeout,
             inbox: Arc::clone(&self.inbox),
         };

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use moltzap_protocol::rpc::{InternalError, Response};
+use moltzap_protocol::rpc::{InternalError, Listening, Response};
 
 use super::link::Link;
 use super::outbox::Kind;
@@ -24,14 +24,21 @@ struct Array {
     spare_bytes: usize,
     /// It is a refusal until a handler has answered.
     kind: Kind,
+    /// What is to begin once the array has been queued.
+    sequels: Vec<Listening<'static>>,
 }
 
 impl Batch {
     pub(super) fn new(link: Link, frames: usize) -> Arc<Self> {
         let spare_bytes =
             link.settings().outgoing.max_bytes().saturating_sub(frames * BYTES_FOR_EACH);
-        let array = Array { text: String::new(), spare_bytes, kind: Kind::Refusal };
+        let array =
+            Array { text: String::new(), spare_bytes, kind: Kind::Refusal, sequels: Vec::new() };
         Arc::new(Self { link, array: Mutex::new(array) })
+    }
+
+    pub(super) fn add_sequels(&self, sequels: Vec<Listening<'static>>) {
+        lock(&self.array).sequels.extend(sequels);
     }
 
     /// A reply that would make the array too large becomes an error, so that the others still arrive.
@@ -63,7 +70,8 @@ impl Drop for Batch {
         if array.text.len() >= self.link.settings().outgoing.max_bytes() {
             self.link.refuse(Response { id: None, outcome: Err(too_large().into()) });
         } else if !array.text.is_empty() {
-            self.link.queue_reply(array.kind, std::mem::take(&mut array.text) + "]");
+            self.link.queue_batch_reply(array.kind, std::mem::take(&mut array.text) + "]");
+            begin(std::mem::take(&mut array.sequels));
         }
     }
 }
@@ -72,4 +80,11 @@ fn too_large() -> InternalError {
     InternalError::new(
         "The response cannot be sent: the replies to this batch are too large together",
     )
+}
+
+/// Gives each of `sequels` a task of its own. With no runtime left, there is nobody to hear them either.
+pub(super) fn begin(sequels: Vec<Listening<'static>>) {
+    for sequel in sequels {
+        let _detached = tokio::runtime::Handle::try_current().map(|runtime| runtime.spawn(sequel));
+    }
 }

@@ -45,6 +45,8 @@ pub(super) struct Calls<W> {
     waiting: BTreeSet<(Scope, u64)>,
     sent: usize,
     bytes_in_outbox: usize,
+    /// The calls that were sent and then given up, until the peer has been told.
+    pub(super) abandoned: Vec<u64>,
 }
 
 impl<W> Calls<W> {
@@ -55,6 +57,7 @@ impl<W> Calls<W> {
             waiting: BTreeSet::new(),
             sent: 0,
             bytes_in_outbox: 0,
+            abandoned: Vec::new(),
         }
     }
 
@@ -91,6 +94,13 @@ impl<W> Calls<W> {
         self.by_number.insert(number, (Stage::Waiting, call));
     }
 
+    /// Adds a call whose frame travels in a batch, which is queued by itself.
+    pub(super) fn add_sent(&mut self, number: u64, call: Call<W>) {
+        self.deadlines.extend(call.deadline.map(|deadline| Reverse((deadline, number))));
+        self.sent += 1;
+        self.by_number.insert(number, (Stage::Sent, call));
+    }
+
     /// The scope of the call whose turn is next.
     pub(super) fn next_waiting(&self) -> Option<Scope> {
         self.waiting.first().map(|(scope, _)| *scope)
@@ -120,7 +130,14 @@ impl<W> Calls<W> {
         self.remove(number)
     }
 
-    pub(super) fn remove(&mut self, number: u64) -> Option<W> {
+    /// Takes the waiter of a call that nobody waits for any more.
+    pub(super) fn give_up(&mut self, number: u64) -> Option<W> {
+        let is_sent = self.by_number.get(&number).is_some_and(|(stage, _)| *stage == Stage::Sent);
+        self.abandoned.extend(is_sent.then_some(number));
+        self.remove(number)
+    }
+
+    fn remove(&mut self, number: u64) -> Option<W> {
         let (stage, call) = self.by_number.remove(&number)?;
         match stage {
             Stage::Waiting => _ = self.waiting.remove(&(call.scope, number)),
@@ -149,7 +166,7 @@ impl<W> Calls<W> {
             && (deadline <= now || !self.contains(number))
         {
             self.deadlines.pop();
-            waiters.extend(self.remove(number));
+            waiters.extend(self.give_up(number));
         }
         waiters
     }

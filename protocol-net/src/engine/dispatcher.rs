@@ -1,25 +1,24 @@
 //! What becomes of each frame that the peer sends.
 
-use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::Context;
 
-use futures_util::stream::FuturesUnordered;
-use futures_util::{FutureExt, StreamExt};
 use moltzap_protocol::rpc::{
     Decoded, Departure, Frame, Invocation, Limits, MalformedFrame, MalformedKind, Response,
     RpcError, Side,
 };
 use tokio::time::Instant;
-use tracing::{Instrument, Span};
+use tracing::Span;
 
 use super::batch::Batch;
 use super::endpoint::{Endpoint, Handler};
+use super::handlers::{Handlers, Purpose};
 use super::intake::{Intake, Unanswered, Waiting, Work};
 use super::link::{Link, Waiter};
 use super::outbox::Kind;
 use super::responder::{Place, Responder};
 use super::state::State;
+use crate::cancel::Cancel;
 use crate::error::{CallError, OVERLOADED};
 use crate::lock::guarded;
 use crate::transport::Received;
@@ -30,14 +29,13 @@ pub(super) struct Dispatcher<E: Endpoint> {
     intake: Intake<E::Call, E::Notification>,
     /// Whether a refusal has been queued since the state last had room for more of them.
     has_refused: bool,
-    /// Handlers run in the driver's task, which spares a wake-up for each call.
-    pub(super) handlers: FuturesUnordered<Handler>,
+    pub(super) handlers: Handlers,
 }
 
 impl<E: Endpoint> Dispatcher<E> {
     pub(super) fn new(link: Link, endpoint: E) -> Self {
         let intake = Intake::new(link.settings().max_waiting_bytes);
-        Self { link, endpoint, intake, has_refused: false, handlers: FuturesUnordered::new() }
+        Self { handlers: Handlers::new(link.clone()), link, endpoint, intake, has_refused: false }
     }
 
     /// Whether the peer must wait before we read more.
@@ -71,7 +69,22 @@ impl<E: Endpoint> Dispatcher<E> {
     }
 
     pub(super) fn poll_handlers(&mut self, cx: &mut Context<'_>) {
-        while self.handlers.poll_next_unpin(cx) == Poll::Ready(Some(())) {}
+        let _some_may_go_on = self.handlers.poll(cx);
+    }
+
+    /// Whether all that the peer has sent has been dealt with.
+    pub(super) fn is_done(&self, state: &State<Waiter>) -> bool {
+        self.intake.is_empty() && state.is_idle()
+    }
+
+    /// Stops a call that is running, or takes it out of the queue.
+    pub(super) fn cancel(&mut self, cancel: Cancel) {
+        if let Err(Cancel { id, reply }) = self.handlers.stop(cancel)
+            && let Some(Unanswered { id, batch }) = self.intake.remove_call(&id)
+            && let Some(error) = reply
+        {
+            self.refuse(Response { id: Some(id), outcome: Err(error) }, batch.as_ref());
+        }
     }
 
     pub(super) fn receive(&mut self, received: Received<'_>, now: Instant, cx: &mut Context<'_>) {
@@ -82,7 +95,7 @@ impl<E: Endpoint> Dispatcher<E> {
                 Ok(text) => text,
                 Err(malformed) => {
                     guarded(|| self.endpoint.observe(sender, &with_broken_bytes_escaped(bytes)));
-                    return self.reject(malformed, 0, None);
+                    return self.reject(malformed, "", None);
                 }
             },
         };
@@ -90,7 +103,7 @@ impl<E: Endpoint> Dispatcher<E> {
         let limits = self.link.settings().incoming;
         match self.link.encoder().dialect().split_batch(text, limits) {
             None => _ = self.take_frame(text, limits, None, now, cx),
-            Some(Err(malformed)) => self.reject(malformed, text.len(), None),
+            Some(Err(malformed)) => self.reject(malformed, text, None),
             Some(Ok(frames)) => {
                 let batch = Batch::new(self.link.clone(), frames.len());
                 // The frames of a batch share the memory that one frame may take.
@@ -120,6 +133,12 @@ impl<E: Endpoint> Dispatcher<E> {
         cx: &mut Context<'_>,
     ) -> usize {
         let Decoded { frame, bytes, .. } = self.endpoint.decode(limits, text);
+        // A cancellation does not wait its turn, which may come only after the call that it is about.
+        if let Ok(Frame::Notification(notification)) = &frame
+            && let Some(Some(cancel)) = guarded(|| self.endpoint.cancellation(notification))
+        {
+            self.cancel(cancel);
+        }
         match frame {
             Ok(Frame::Request(request)) => {
                 self.admit(
@@ -146,14 +165,14 @@ impl<E: Endpoint> Dispatcher<E> {
                 self.link.answer(&failure.id, Err(CallError::Failed(failure.error)));
             }
             Err(malformed) => {
-                self.reject(malformed, text.len(), batch);
+                self.reject(malformed, text, batch);
                 return 0;
             }
         }
         bytes
     }
 
-    fn reject(&mut self, malformed: MalformedFrame, bytes: usize, batch: Option<&Arc<Batch>>) {
+    fn reject(&mut self, malformed: MalformedFrame, text: &str, batch: Option<&Arc<Batch>>) {
         let (kind, is_answered) = (malformed.kind(), malformed.needs_reply());
         // A name that is not one of ours is the peer's text, and stays out of the trace.
         tracing::debug!(%kind, method = malformed.method().filter(|_| kind == MalformedKind::InvalidParams), is_answered, "a malformed frame");
@@ -161,9 +180,15 @@ impl<E: Endpoint> Dispatcher<E> {
             self.link.answer(id, Err(CallError::InvalidReply(malformed.fault().clone())));
         }
         if is_answered {
-            self.refuse(malformed.reply(), batch);
+            let mut reply = malformed.reply();
+            if let Some(Some(outcome)) =
+                guarded(|| self.endpoint.reply_to_malformed(&malformed, text))
+            {
+                reply.outcome = outcome;
+            }
+            self.refuse(reply, batch);
         }
-        self.endpoint.malformed(malformed, bytes);
+        self.endpoint.malformed(malformed, text.len());
     }
 
     /// A client answers only what has an id, or it could trade errors for ever with a server that
@@ -233,7 +258,7 @@ impl<E: Endpoint> Dispatcher<E> {
             if let Work::Notification(notification) = work
                 && let Some(handler) = self.announce(notification, bytes)
             {
-                self.run(handler, Span::current(), None, cx);
+                self.handlers.start(handler, Span::current(), Purpose::Notification(None), cx);
             }
         }
     }
@@ -244,15 +269,21 @@ impl<E: Endpoint> Dispatcher<E> {
         match waiting.work {
             Work::Call { request, batch } => {
                 let span = tracing::debug_span!("call", method = request.call.facts().name);
-                let responder = Responder::new(place, request.id.clone(), batch);
+                let (id, responder) =
+                    (request.id.clone(), Responder::new(place, request.id.clone(), batch));
                 let handler = span.in_scope(|| guarded(|| self.endpoint.call(request, responder)));
                 if let Some(handler) = handler.flatten() {
-                    self.run(handler, span, None, cx);
+                    self.handlers.start(handler, span, Purpose::Call(id), cx);
                 }
             }
             Work::Notification(notification) => {
                 if let Some(handler) = self.announce(notification, waiting.bytes) {
-                    self.run(handler, Span::current(), Some(place), cx);
+                    self.handlers.start(
+                        handler,
+                        Span::current(),
+                        Purpose::Notification(Some(place)),
+                        cx,
+                    );
                 }
             }
         }
@@ -274,21 +305,6 @@ impl<E: Endpoint> Dispatcher<E> {
             self.refuse(Response { id: None, outcome: Err(error) }, None);
         }
         None
-    }
-
-    /// `place` is held until the handler has ended.
-    fn run(&mut self, handler: Handler, span: Span, place: Option<Place>, cx: &mut Context<'_>) {
-        let ended = move |outcome: std::thread::Result<()>| {
-            drop(place);
-            if outcome.is_err() {
-                tracing::error!("a handler panicked");
-            }
-        };
-        // Polling it now starts handlers in wire order, and most end at once.
-        let mut handler = AssertUnwindSafe(handler).catch_unwind().map(ended).instrument(span);
-        if handler.poll_unpin(cx).is_pending() {
-            self.handlers.push(handler.boxed());
-        }
     }
 }
 

@@ -9,15 +9,16 @@ use std::task::{Context, Poll};
 use std::time::Duration;
 
 use futures_util::FutureExt;
+use moltzap_protocol::rpc::{Response, RpcError, Side};
 use tokio::time::{Instant, Sleep, sleep_until};
 
 use super::deadline::from_now;
 use super::dispatcher::Dispatcher;
 use super::endpoint::Endpoint;
 use super::farewell::Farewell;
-use super::link::Link;
+use super::link::{Carrier, Link};
 use super::liveness::{Liveness, Pulse};
-use super::state::State;
+use super::state::{Errands, State};
 use crate::error::Closed;
 use crate::lock::guarded;
 use crate::transport::{BATCH_BYTES, Outgoing, Transport};
@@ -43,6 +44,10 @@ pub(crate) struct Driver<E: Endpoint> {
     is_paused: bool,
     /// Whether the last turn left its frames for this one to write.
     has_put_off_writing: bool,
+    /// Why the peer will send no more, while we still answer what it has sent.
+    input_end: Option<Closed>,
+    /// When we stop waiting for the handlers of a peer that has hung up.
+    hangup_deadline: Option<std::time::Instant>,
 }
 
 impl<E: Endpoint> Driver<E> {
@@ -58,6 +63,8 @@ impl<E: Endpoint> Driver<E> {
             is_blocked: false,
             is_paused: false,
             has_put_off_writing: false,
+            input_end: None,
+            hangup_deadline: None,
             link,
         }
     }
@@ -72,7 +79,7 @@ impl<E: Endpoint> Driver<E> {
     }
 
     fn turn(&mut self, cx: &mut Context<'_>) -> Poll<Closed> {
-        self.link.driver_wakes();
+        self.run_errands(self.link.driver_wakes());
         if let Some(cause) = self.link.close_cause().or_else(|| self.work(cx).err()) {
             self.dispatcher.start_remaining_notifications(cx);
             self.link.close(cause.clone());
@@ -84,9 +91,22 @@ impl<E: Endpoint> Driver<E> {
                 || state.has_outgoing() && !self.is_blocked
                 || state.next_deadline().is_some_and(|deadline| deadline < timer)
                 || self.dispatcher.has_work(state)
+                || state.has_errands()
+                || self.input_end.is_some() && self.dispatcher.is_done(state)
                 || self.is_paused && !self.dispatcher.must_pause(state)
         });
         Poll::Pending
+    }
+
+    fn run_errands(&mut self, Errands { cancels, abandoned }: Errands) {
+        cancels.into_iter().for_each(|cancel| self.dispatcher.cancel(cancel));
+        for number in abandoned {
+            self.transport.give_up(number);
+            let (regret, id) = (self.dispatcher.endpoint.regret(), self.link.id_of(number));
+            if let Some(frame) = regret.and_then(|it| guarded(|| it(self.link.encoder(), &id))?) {
+                let _only_a_courtesy = self.link.notify(frame);
+            }
+        }
     }
 
     fn work(&mut self, cx: &mut Context<'_>) -> Result<(), Closed> {
@@ -99,6 +119,11 @@ impl<E: Endpoint> Driver<E> {
         self.dispatcher.start_waiting(FRAMES_PER_TURN, cx);
         self.read(now, cx)?;
         self.dispatcher.poll_handlers(cx);
+        if let Some(cause) = &self.input_end
+            && self.link.inspect(|state| self.dispatcher.is_done(state))
+        {
+            return Err(cause.clone());
+        }
         if now >= self.timer.deadline() {
             self.act_on_deadlines(now)?;
         }
@@ -115,7 +140,7 @@ impl<E: Endpoint> Driver<E> {
 
     fn read(&mut self, now: Instant, cx: &mut Context<'_>) -> Result<(), Closed> {
         let (mut frames, mut bytes) = (0, 0);
-        loop {
+        while self.input_end.is_none() {
             self.is_paused = self.dispatcher.must_pause_now();
             if self.is_paused {
                 break;
@@ -124,13 +149,47 @@ impl<E: Endpoint> Driver<E> {
                 cx.waker().wake_by_ref();
                 break;
             }
-            let Poll::Ready(received) = self.transport.poll_receive(cx)? else { break };
-            (frames, bytes) = (frames + 1, bytes + received.as_bytes().len());
-            self.dispatcher.receive(received, now, cx);
+            match self.transport.poll_receive(cx) {
+                Poll::Pending => break,
+                Poll::Ready(Ok(received)) => {
+                    (frames, bytes) = (frames + 1, bytes + received.as_bytes().len());
+                    self.dispatcher.receive(received, now, cx);
+                }
+                Poll::Ready(Err(cause)) => self.end_input(cause, now)?,
+            }
+        }
+        while let Some((calls, error)) = self.transport.next_ended_exchange() {
+            calls.clone().for_each(|number| self.link.end_call(number, || Err(error.clone())));
+            if calls.is_empty() {
+                self.dispatcher.endpoint.undelivered(error);
+            }
         }
         if self.transport.has_read_more() || frames > 0 {
             self.liveness.heard(now.into_std());
         }
+        Ok(())
+    }
+
+    /// Closes, unless we are a server whose client may still be reading.
+    fn end_input(&mut self, cause: Closed, now: Instant) -> Result<(), Closed> {
+        let is_heard = self.transport.writes_after_input_ends() && cause.code != Closed::LOST;
+        if !is_heard || self.link.side() == Side::Client {
+            return Err(cause);
+        }
+        // Such a transport has no close codes, so this is the only way to say what was wrong.
+        if cause.code != Closed::NORMAL {
+            let error = RpcError::new(
+                RpcError::INVALID_REQUEST,
+                format!("Invalid request frame: {}", cause.reason),
+            );
+            self.link.refuse(Response { id: None, outcome: Err(error) });
+        }
+        // The body of an HTTP request always ends, which does not mean that its client is leaving.
+        if self.link.carrier() == Carrier::Duplex {
+            self.link.hang_up(&cause);
+            self.hangup_deadline = now.into_std().checked_add(self.link.settings().handler_timeout);
+        }
+        self.input_end = Some(cause);
         Ok(())
     }
 
@@ -162,6 +221,11 @@ impl<E: Endpoint> Driver<E> {
         self.link.time_out_calls(now);
         self.dispatcher.refuse_overdue(now);
         let now = now.into_std();
+        if let Some(cause) =
+            self.input_end.take_if(|_| self.hangup_deadline.is_some_and(|it| it <= now))
+        {
+            return Err(cause);
+        }
         if self.login_deadline.take_if(|deadline| *deadline <= now).is_some()
             && guarded(|| self.dispatcher.endpoint.has_logged_in()) != Some(true)
         {
@@ -191,6 +255,7 @@ impl<E: Endpoint> Driver<E> {
             self.liveness.silence_deadline(),
             self.liveness.stall_deadline(),
             self.login_deadline,
+            self.hangup_deadline,
         ];
         let next = deadlines.into_iter().flatten().min().map(Instant::from_std);
         if now >= self.timer.deadline() || next.is_some_and(|next| next < self.timer.deadline()) {

@@ -4,9 +4,11 @@ use futures_util::future::BoxFuture;
 use moltzap_protocol::rpc::{
     Contract, Decoded, Invocation, Limits, MalformedFrame, Request, RpcError, Side,
 };
+use moltzap_protocol::wire::RawJson;
 
 use super::responder::Responder;
-use crate::error::Closed;
+use crate::cancel::{Cancel, Regret};
+use crate::error::{CallError, Closed};
 
 /// Work that is not done yet. The driver polls it at once, so work starts in wire order.
 pub(super) type Handler = BoxFuture<'static, ()>;
@@ -31,6 +33,24 @@ pub(crate) trait Endpoint: Send + 'static {
 
     /// `bytes` is the memory that the notification takes.
     fn notification(&mut self, notification: Self::Notification, bytes: usize) -> Option<Handler>;
+
+    /// The call that `notification` asks to have stopped, if it does.
+    fn cancellation(&self, notification: &Self::Notification) -> Option<Cancel>;
+
+    /// What tells the peer of a call that we have given up.
+    fn regret(&self) -> Option<&Regret>;
+
+    /// Another reply to the malformed frame `text` than the one that JSON-RPC has for it.
+    fn reply_to_malformed(
+        &self,
+        _frame: &MalformedFrame,
+        _text: &str,
+    ) -> Option<Result<RawJson, RpcError>> {
+        None
+    }
+
+    /// A frame of ours that is no call has not reached the peer.
+    fn undelivered(&self, _cause: CallError) {}
 
     fn malformed(&self, _frame: MalformedFrame, _bytes: usize) {}
 

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 use std::pin::pin;
 use std::task::{Context, Poll, ready};
 
-use futures_util::StreamExt;
 use tokio::time::{sleep_until, timeout_at};
 
 use super::deadline::from_now;
 use super::dispatcher::Dispatcher;
 use super::endpoint::Endpoint;
-use super::link::Link;
+use super::handlers::Handlers;
+use super::link::{Carrier, Link};
 use crate::error::Closed;
 use crate::lock::guarded;
 use crate::transport::{BATCH_BYTES, Outgoing, Transport};
@@ -44,11 +44,15 @@ impl<E: Endpoint> Farewell<E> {
     /// `delivered` is called when the transport is done with, which may be before the handlers are.
     pub(crate) async fn finish(mut self, delivered: impl FnOnce()) {
         let grace = self.link.settings().grace;
-        let mut handlers = std::mem::take(&mut self.dispatcher.handlers);
+        let mut handlers =
+            std::mem::replace(&mut self.dispatcher.handlers, Handlers::new(self.link.clone()));
+        // Over HTTP, to disconnect is how a client gives up its call.
+        if self.link.carrier() != Carrier::Duplex && self.cause.code == Closed::LOST {
+            handlers.stop_all_calls();
+        }
         let end_handlers = async move {
             let _dropped_if_late =
-                timeout_at(from_now(grace), async { while handlers.next().await.is_some() {} })
-                    .await;
+                timeout_at(from_now(grace), std::future::poll_fn(|cx| handlers.poll(cx))).await;
         };
         let say_goodbye = async move {
             if self.cause.code != Closed::LOST {

@@ -92,6 +92,11 @@ impl<C, N> Intake<C, N> {
         self.remove(place)?.unanswered()
     }
 
+    pub(super) fn remove_call(&mut self, id: &RequestId) -> Option<Unanswered> {
+        let has_it = |(waiting, _): &(Waiting<C, N>, _)| matches!(&waiting.work, Work::Call { request, .. } if request.id == *id);
+        self.remove(self.queue.iter().position(has_it)?)?.unanswered()
+    }
+
     pub(super) const fn next_deadline(&self) -> Option<Instant> {
         self.earliest
     }

@@ -1,28 +1,24 @@
 //! A handle on a connection's state, which locks it and wakes whoever waits for a change.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Waker};
-use std::time::Duration;
 
-use compact_str::CompactString;
-use moltzap_protocol::rpc::{
-    EncodeError, Encoder, InternalError, RequestId, Response, RpcError, Side,
-};
+use moltzap_protocol::rpc::{EncodeError, Encoder, InternalError, Response, RpcError, Side};
 use moltzap_protocol::wire::RawJson;
 use tokio::sync::{Notify, oneshot};
-use tokio::time::{Instant, timeout_at};
 
 use super::budget::Budget;
-use super::calls::{Call, Scope};
-use super::deadline::outlast_call;
+use super::calls::Scope;
 use super::outbox::Kind;
-use super::state::{Phase, State};
+use super::state::{Errands, Phase, State};
+use super::switchboard::{Line, Switchboard};
+use crate::cancel::Cancel;
 use crate::error::{CallError, Closed, SendError};
 use crate::lock::{guarded, lock};
 use crate::settings::Settings;
-use crate::transport::Outgoing;
+use crate::transport::{Outgoing, Role};
 
 pub(crate) type Outcome = Result<RawJson, CallError>;
 
@@ -43,16 +39,37 @@ impl Waiter {
 
 #[derive(Clone)]
 pub(crate) struct Link {
-    shared: Arc<Shared>,
-    scope: Scope,
+    pub(super) shared: Arc<Shared>,
+    pub(super) scope: Scope,
 }
 
-struct Shared {
+/// What all connections of a server share.
+#[derive(Default)]
+pub(crate) struct Commons {
+    budget: Arc<Budget>,
+    switchboard: Arc<Switchboard<Shared>>,
+}
+
+/// What a server's connection can carry.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Carrier {
+    /// Any frames in both directions, until it is closed.
+    Duplex,
+    /// One HTTP request, whose response can have nothing but the reply.
+    Json,
+    /// One HTTP request, whose response can be a stream of events.
+    Events,
+}
+
+pub(super) struct Shared {
     side: Side,
     settings: Settings,
     encoder: Encoder,
-    budget: Arc<Budget>,
-    calls_made: AtomicU64,
+    carrier: Carrier,
+    /// Only an HTTP request has one.
+    pub(super) line: Option<Line<Self>>,
+    pub(super) budget: Arc<Budget>,
+    pub(super) calls_made: AtomicU64,
     locked: Mutex<Locked>,
     /// Told of each close. Handlers wait for this, and should not be woken by every write.
     has_closed: Notify,
@@ -70,27 +87,40 @@ struct Locked {
 impl Link {
     /// A client's link, whose connections are yet to be opened.
     pub(crate) fn for_session(settings: Settings, encoder: Encoder, reconnects: bool) -> Self {
-        Self::new(Side::Client, settings, encoder, Arc::default(), reconnects)
+        Self::new(
+            Side::Client,
+            settings,
+            encoder,
+            (Carrier::Duplex, &Commons::default()),
+            reconnects,
+        )
     }
 
     /// A server's link to one client.
-    pub(crate) fn for_peer(settings: Settings, encoder: Encoder, budget: Arc<Budget>) -> Self {
-        Self::new(Side::Server, settings, encoder, budget, false).open(Phase::Open)
+    pub(crate) fn for_peer(
+        settings: Settings,
+        encoder: Encoder,
+        carrier: Carrier,
+        commons: &Commons,
+    ) -> Self {
+        Self::new(Side::Server, settings, encoder, (carrier, commons), false).open(Phase::Open)
     }
 
     fn new(
         side: Side,
         settings: Settings,
         encoder: Encoder,
-        budget: Arc<Budget>,
+        (carrier, commons): (Carrier, &Commons),
         reconnects: bool,
     ) -> Self {
-        let state = State::new(settings, Arc::clone(&budget), reconnects);
+        let state = State::new(settings, Arc::clone(&commons.budget), reconnects);
         let shared = Shared {
             side,
             settings,
             encoder,
-            budget,
+            carrier,
+            line: (carrier != Carrier::Duplex).then(|| Line::new(Arc::clone(&commons.switchboard))),
+            budget: Arc::clone(&commons.budget),
             calls_made: AtomicU64::new(0),
             locked: Mutex::new(Locked { state, driver: None, is_watched: false }),
             has_closed: Notify::new(),
@@ -125,6 +155,10 @@ impl Link {
         self.shared.side
     }
 
+    pub(crate) fn carrier(&self) -> Carrier {
+        self.shared.carrier
+    }
+
     pub(super) const fn scope(&self) -> Scope {
         self.scope
     }
@@ -149,8 +183,10 @@ impl Link {
     }
 
     /// Says that the driver is running, so that nobody needs to wake it.
-    pub(super) fn driver_wakes(&self) {
-        lock(&self.shared.locked).driver = None;
+    pub(super) fn driver_wakes(&self) -> Errands {
+        let mut locked = lock(&self.shared.locked);
+        locked.driver = None;
+        locked.state.take_errands()
     }
 
     /// Lets the driver sleep until the next change, unless it `has_work` now.
@@ -168,7 +204,7 @@ impl Link {
         }
     }
 
-    async fn wait_for<T>(&self, mut look: impl FnMut(&State<Waiter>) -> Option<T>) -> T {
+    pub(super) async fn wait_for<T>(&self, mut look: impl FnMut(&State<Waiter>) -> Option<T>) -> T {
         loop {
             let changed = self.shared.has_changed.notified();
             {
@@ -192,10 +228,23 @@ impl Link {
         self.inspect(|state| state.close_cause(self.scope).cloned())
     }
 
+    /// The peer will send no more. Our calls fail and handlers are told, but replies are still written.
+    pub(super) fn hang_up(&self, cause: &Closed) {
+        let waiters = self.change(|state| state.hang_up(cause.clone()));
+        waiters.into_iter().for_each(|waiter| waiter.wake(Err(cause.clone().into())));
+        self.shared.has_closed.notify_waiters();
+    }
+
+    /// Has the driver stop one of the peer's calls.
+    pub(crate) fn cancel(&self, cancel: Cancel) {
+        self.change(|state| state.cancel(cancel));
+    }
+
+    /// Waits until it has closed, or the peer has hung up.
     pub(crate) async fn closed(&self) -> Closed {
         loop {
             let notified = self.shared.has_closed.notified();
-            match self.close_cause() {
+            match self.inspect(|state| state.end_of_input(self.scope).cloned()) {
                 Some(cause) => return cause,
                 None => notified.await,
             }
@@ -230,7 +279,16 @@ impl Link {
 
     pub(crate) fn notify(&self, frame: Result<String, EncodeError>) -> Result<(), SendError> {
         let frame = self.shared.budget.share(frame?);
+        if self.carrier() == Carrier::Json {
+            tracing::debug!("a notification is dropped, since the request does not accept events");
+            return self.close_cause().map_or(Ok(()), |cause| Err(cause.into()));
+        }
         self.change(|state| state.notify(self.scope, frame))
+    }
+
+    /// Waits until the peer has read nearly all of the notifications so far.
+    pub(crate) async fn caught_up(&self) {
+        self.wait_for(|state| state.has_few_notifications().then_some(())).await;
     }
 
     /// Waits until a notification would be taken.
@@ -252,7 +310,8 @@ impl Link {
     }
 
     pub(super) fn encode_response(&self, response: Response) -> Option<Outgoing> {
-        self.response_text(response).map(|text| self.shared.budget.share(text))
+        let error = response.outcome.as_ref().err().map(RpcError::code);
+        Some(self.shared.budget.share(self.response_text(response)?).in_role(Role::Reply { error }))
     }
 
     /// A response that is past a limit becomes an error, so that its call does not go unanswered.
@@ -272,119 +331,13 @@ impl Link {
     }
 
     pub(super) fn refuse(&self, response: Response) {
-        if let Some(text) = self.response_text(response) {
-            self.queue_reply(Kind::Refusal, text);
+        if let Some(frame) = self.encode_response(response) {
+            self.change(|state| state.reply(self.scope, Kind::Refusal, frame));
         }
     }
 
-    pub(super) fn queue_reply(&self, kind: Kind, text: String) {
-        let frame = self.shared.budget.share(text);
+    pub(super) fn queue_batch_reply(&self, kind: Kind, text: String) {
+        let frame = self.shared.budget.share(text).in_role(Role::Reply { error: None });
         self.change(|state| state.reply(self.scope, kind, frame));
-    }
-
-    /// Makes a call, and waits for its outcome.
-    pub(crate) async fn call(
-        &self,
-        encode: impl FnOnce(&Encoder, &RequestId) -> Result<String, EncodeError>,
-        timeout: Duration,
-        is_idempotent: bool,
-    ) -> Outcome {
-        let (sender, receiver) = oneshot::channel();
-        let mut pending =
-            self.start_call(encode, timeout, is_idempotent, Waiter::Future(sender))?;
-        outlast_call(timeout);
-        let outcome = receiver.await.unwrap_or_else(|_| Err(Closed::stopped().into()));
-        pending.link = None;
-        outcome
-    }
-
-    pub(crate) fn start_call(
-        &self,
-        encode: impl FnOnce(&Encoder, &RequestId) -> Result<String, EncodeError>,
-        timeout: Duration,
-        is_idempotent: bool,
-        waiter: Waiter,
-    ) -> Result<PendingCall, CallError> {
-        let number = self.shared.calls_made.fetch_add(1, Ordering::Relaxed) + 1;
-        let mut id = CompactString::const_new(self.id_prefix());
-        id.push_str(itoa::Buffer::new().format(number));
-        let call = Call {
-            frame: self.shared.budget.share(encode(self.encoder(), &id.as_str().into())?),
-            deadline: Instant::now().into_std().checked_add(timeout),
-            scope: self.scope,
-            is_repeatable: is_idempotent,
-            waiter,
-        };
-        self.change(|state| state.start_call(number, call)).map_err(|(error, _waiter)| error)?;
-        Ok(PendingCall { link: Some(self.clone()), number })
-    }
-
-    fn id_prefix(&self) -> &'static str {
-        if self.shared.side == Side::Client { "rpc-" } else { "srv-" }
-    }
-
-    /// Ends the call that has exactly this id, if there is one.
-    pub(super) fn answer(&self, id: &RequestId, outcome: Outcome) {
-        let digits = id.as_str().and_then(|id| id.strip_prefix(self.id_prefix()));
-        let number = digits
-            .filter(|digits| !digits.starts_with(['0', '+']))
-            .and_then(|digits| digits.parse().ok());
-        if let Some(waiter) =
-            number.and_then(|number| self.change(|state| state.answer_call(number)))
-        {
-            waiter.wake(outcome);
-        }
-    }
-
-    /// Ends the call that an error with no id must be about. The error is given back if that is in doubt.
-    pub(super) fn fail_only_call(&self, error: RpcError) -> Result<(), RpcError> {
-        let Some(waiter) = self.change(State::answer_only_call) else { return Err(error) };
-        waiter.wake(Err(CallError::Failed(error)));
-        Ok(())
-    }
-
-    pub(super) fn time_out_calls(&self, now: Instant) {
-        for waiter in self.change(|state| state.remove_overdue_calls(now.into_std())) {
-            waiter.wake(Err(CallError::Timeout));
-        }
-    }
-
-    /// Runs `work` while there is no connection, and so no driver to time the waiting calls out.
-    pub(crate) async fn keeping_time<T>(&self, work: impl Future<Output = T>) -> T {
-        let keep_time = async {
-            loop {
-                let deadline = self.wait_for(State::next_deadline).await;
-                let sooner =
-                    self.wait_for(|state| state.next_deadline().filter(|it| *it < deadline));
-                if timeout_at(deadline.into(), sooner).await.is_err() {
-                    self.time_out_calls(Instant::now());
-                }
-            }
-        };
-        tokio::select! {
-            output = work => output,
-            never = keep_time => never,
-        }
-    }
-}
-
-/// A call that awaits its reply. Dropping it gives the call up, and its reply is then discarded.
-#[must_use = "dropping this gives the call up"]
-pub struct PendingCall {
-    link: Option<Link>,
-    number: u64,
-}
-
-impl Drop for PendingCall {
-    fn drop(&mut self) {
-        if let Some(link) = &self.link {
-            drop(link.change(|state| state.give_up_call(self.number)));
-        }
-    }
-}
-
-impl std::fmt::Debug for PendingCall {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("PendingCall").field(&self.number).finish()
     }
 }

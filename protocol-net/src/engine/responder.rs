@@ -3,10 +3,11 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use moltzap_protocol::rpc::{Extends, InternalError, RequestId, Response, RpcError};
+use moltzap_protocol::rpc::{Extends, InternalError, Listening, RequestId, Response, RpcError};
 use moltzap_protocol::wire::RawJson;
+use tokio::sync::oneshot;
 
-use super::batch::Batch;
+use super::batch::{Batch, begin};
 use super::link::Link;
 use super::outbox::Kind;
 use super::state::Load;
@@ -41,8 +42,14 @@ impl Drop for Place {
 
 /// The duty to answer one call. If it is dropped, as by a panic, the caller gets an internal error.
 pub struct Responder<P> {
-    duty: Duty,
+    way: Way,
     protocol: PhantomData<fn() -> P>,
+}
+
+enum Way {
+    ToPeer(Duty),
+    /// Middleware sees the outcome first, and holds the duty.
+    ToMiddleware(oneshot::Sender<Result<RawJson, RpcError>>),
 }
 
 struct Duty {
@@ -55,12 +62,36 @@ struct Duty {
 
 impl<P> Responder<P> {
     pub(super) const fn new(place: Place, id: RequestId, batch: Option<Arc<Batch>>) -> Self {
-        Self { duty: Duty { batch, place, id: Some(id) }, protocol: PhantomData }
+        Self { way: Way::ToPeer(Duty { batch, place, id: Some(id) }), protocol: PhantomData }
+    }
+
+    /// A responder that only hands its outcome to `middleware`.
+    pub(crate) const fn to_middleware(
+        middleware: oneshot::Sender<Result<RawJson, RpcError>>,
+    ) -> Self {
+        Self { way: Way::ToMiddleware(middleware), protocol: PhantomData }
     }
 
     /// Queues the reply, behind all that has been queued before it.
-    pub fn send(mut self, outcome: Result<RawJson, RpcError>) {
-        self.duty.answer(outcome);
+    pub fn send(self, outcome: Result<RawJson, RpcError>) {
+        match self.way {
+            Way::ToPeer(mut duty) => duty.answer(outcome),
+            Way::ToMiddleware(middleware) => drop(middleware.send(outcome)),
+        }
+    }
+
+    /// As [`Self::send`]. If the outcome is a result, `sequels` begin once it has been queued.
+    pub(crate) fn send_and_begin(
+        self,
+        outcome: Result<RawJson, RpcError>,
+        mut sequels: Vec<Listening<'static>>,
+    ) {
+        sequels.retain(|_| outcome.is_ok());
+        if let Way::ToPeer(Duty { batch: Some(batch), .. }) = &self.way {
+            batch.add_sequels(std::mem::take(&mut sequels));
+        }
+        self.send(outcome);
+        begin(sequels);
     }
 
     /// The same duty, for code that knows only a protocol that `P` extends.
@@ -68,7 +99,7 @@ impl<P> Responder<P> {
     where
         P: Extends<Base>,
     {
-        Responder { duty: self.duty, protocol: PhantomData }
+        Responder { way: self.way, protocol: PhantomData }
     }
 }
 
@@ -84,14 +115,16 @@ impl Duty {
 
 impl Drop for Duty {
     fn drop(&mut self) {
-        if self.id.is_some() {
-            self.answer(Err(InternalError::default().into()));
+        let Some(id) = &self.id else { return };
+        let cancelled = self.place.link.change(|state| state.stopping.remove(id));
+        if let Some(error) = cancelled.unwrap_or_else(|| Some(InternalError::default().into())) {
+            self.answer(Err(error));
         }
     }
 }
 
 impl<P> std::fmt::Debug for Responder<P> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_tuple("Responder").field(&self.duty.id).finish()
+        f.debug_struct("Responder").finish_non_exhaustive()
     }
 }

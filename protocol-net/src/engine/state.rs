@@ -4,15 +4,18 @@
 //! the peer's calls are not started while our output is backed up. Only a notification, whose sender
 //! does not wait, can find its share of the outbox full.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
+
+use moltzap_protocol::rpc::{RequestId, RpcError};
 
 use super::budget::Budget;
 use super::calls::{Call, Calls, Scope};
 use super::outbox::{Entry, Kind, Outbox};
+use crate::cancel::Cancel;
 use crate::error::{CallError, Closed, SendError};
-use crate::settings::Settings;
+use crate::settings::{Order, Settings};
 use crate::transport::Outgoing;
 
 /// So many calls may await a reply or their turn. Each has a caller who waits, so few programs have more.
@@ -38,6 +41,12 @@ pub(super) struct State<W> {
     /// peer has read past that notification.
     notified_after: Option<u64>,
     running: Running,
+    /// What other tasks have asked the driver to stop.
+    cancels: Vec<Cancel>,
+    /// The reply, if any, of each call whose handler is being stopped.
+    pub(super) stopping: HashMap<RequestId, Option<RpcError>>,
+    /// Why the peer will send no more, if it has said so and may still be reading.
+    hangup: Option<Closed>,
     /// The number of the connection. A client that reconnects has one after another.
     connection: u64,
     phase: Phase,
@@ -60,6 +69,13 @@ impl Running {
     const fn count_of(&mut self, load: Load) -> &mut usize {
         if load.is_call { &mut self.calls } else { &mut self.notifications }
     }
+}
+
+/// What the driver is to do on behalf of other tasks.
+pub(super) struct Errands {
+    pub(super) cancels: Vec<Cancel>,
+    /// The numbers of our calls that were sent and then given up.
+    pub(super) abandoned: Vec<u64>,
 }
 
 /// What one call or notification of the peer's takes while it is handled.
@@ -92,6 +108,9 @@ impl<W> State<W> {
             latest_call: 0,
             notified_after: None,
             running: Running::default(),
+            cancels: Vec::new(),
+            stopping: HashMap::new(),
+            hangup: None,
             connection: 0,
             phase: Phase::Closed,
             last_cause: Closed::new(Closed::LOST, "it has not been opened"),
@@ -140,6 +159,32 @@ impl<W> State<W> {
         is_closed.then_some(&self.last_cause)
     }
 
+    /// Notes that the peer will send no more, and gives the waiters of the calls that it has not answered.
+    pub(super) fn hang_up(&mut self, cause: Closed) -> Vec<W> {
+        self.hangup = Some(cause);
+        self.calls.lose_connection(|_, _| false)
+    }
+
+    /// Why nothing more will come from the peer, if that is so.
+    pub(super) fn end_of_input(&self, scope: Scope) -> Option<&Closed> {
+        self.close_cause(scope).or(self.hangup.as_ref())
+    }
+
+    pub(super) fn cancel(&mut self, cancel: Cancel) {
+        self.cancels.extend((self.phase != Phase::Closed).then_some(cancel));
+    }
+
+    pub(super) const fn has_errands(&self) -> bool {
+        !self.cancels.is_empty() || !self.calls.abandoned.is_empty()
+    }
+
+    pub(super) fn take_errands(&mut self) -> Errands {
+        Errands {
+            cancels: std::mem::take(&mut self.cancels),
+            abandoned: std::mem::take(&mut self.calls.abandoned),
+        }
+    }
+
     /// After a close: the waiters of the calls that it has ended, and the frames that are still to be written.
     pub(super) fn take_remains(&mut self) -> (Vec<W>, VecDeque<Outgoing>) {
         if self.phase != Phase::Closed {
@@ -168,7 +213,7 @@ impl<W> State<W> {
         number: u64,
         mut call: Call<W>,
     ) -> Result<(), (CallError, W)> {
-        if let Some(cause) = self.close_cause(call.scope) {
+        if let Some(cause) = self.end_of_input(call.scope) {
             return Err((cause.clone().into(), call.waiter));
         }
         if self.calls.len() >= MOST_CALLS {
@@ -178,6 +223,21 @@ impl<W> State<W> {
         self.latest_call = self.latest_call.max(number);
         self.calls.add(number, call);
         self.admit_calls();
+        Ok(())
+    }
+
+    /// Queues the one `frame` of a batch of `calls`. Like a notification, it must find room at once.
+    pub(super) fn start_batch(
+        &mut self,
+        scope: Scope,
+        frame: Outgoing,
+        calls: &mut Vec<(u64, Call<W>)>,
+    ) -> Result<(), SendError> {
+        self.notify(scope, frame)?;
+        for (number, call) in calls.drain(..) {
+            self.latest_call = self.latest_call.max(number);
+            self.calls.add_sent(number, call);
+        }
         Ok(())
     }
 
@@ -214,7 +274,7 @@ impl<W> State<W> {
 
     /// A call that has not been written yet never will be.
     pub(super) fn give_up_call(&mut self, number: u64) -> Option<W> {
-        let waiter = self.calls.remove(number);
+        let waiter = self.calls.give_up(number);
         self.forget_calls(1);
         waiter
     }
@@ -249,6 +309,11 @@ impl<W> State<W> {
 
     pub(super) fn can_notify(&self, scope: Scope) -> bool {
         self.is_writable(scope) && self.outbox.bytes_of(Kind::Notification) <= self.room()
+    }
+
+    /// Whether so few notifications wait that one more holds nothing else up.
+    pub(super) fn has_few_notifications(&self) -> bool {
+        self.outbox.bytes_of(Kind::Notification) <= ALLOWANCE.min(self.room() / 4)
     }
 
     pub(super) fn notify(&mut self, scope: Scope, frame: Outgoing) -> Result<(), SendError> {
@@ -287,6 +352,14 @@ impl<W> State<W> {
     pub(super) fn can_start_handler(&self, load: Load) -> bool {
         let (most, running) = (self.settings.max_handlers.max(1), &self.running);
         let has_memory = running.bytes <= self.settings.incoming.max_memory();
+        let is_its_turn = match self.settings.order {
+            Order::SideBySide => true,
+            Order::NotificationsFirst => running.notifications == 0,
+            Order::OneAtATime => self.is_idle(),
+        };
+        if !is_its_turn {
+            return false;
+        }
         if !load.is_call {
             return running.notifications == 0 || running.notifications < most && has_memory;
         }

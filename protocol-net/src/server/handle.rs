@@ -2,16 +2,22 @@
 
 use std::sync::Arc;
 
-use moltzap_protocol::rpc::{CallContext, Contract, Listen, Protocol, Serve};
-use moltzap_protocol::schema::Bundle;
+use moltzap_protocol::rpc::{
+    Call, CallContext, Contract, Has, Listen, Notice, Notifies, Protocol, Reply, RequestId, Serve,
+};
+use moltzap_protocol::schema::{Bundle, BundleError, parse_json};
+use moltzap_protocol::wire::RawJson;
 use tracing::Instrument;
 
-use super::end::{Application, ConnectionOf, RequestOf, Routed, ServerEnd};
+use super::end::{Application, ConnectionOf, Options, RequestOf, Routed, Served, ServerEnd};
+use super::functions::{Function, Functions};
 use super::host::{Connection, Host};
+use super::middleware::Middleware;
 use super::origin::{InvalidOrigin, Origins};
-use super::peer::Peer;
+use super::peer::{Peer, Remote};
 use super::registry::{Place, Registry};
-use crate::engine::{Driver, Responder};
+use crate::cancel::regret;
+use crate::engine::{Carrier, Driver, Responder};
 use crate::error::Closed;
 use crate::lock::guarded;
 use crate::settings::Settings;
@@ -31,10 +37,10 @@ use crate::transport::Transport;
 ///     Ok(())
 /// }
 /// ```
-pub struct Server<P: Contract, H: Host<P>> {
+pub struct Server<P: Contract, H: Host<P> = Functions<P>> {
     application: Arc<Application<P, H>>,
     pub(crate) settings: Settings,
-    pub(super) origins: Arc<Origins>,
+    pub(super) options: Arc<Options<P>>,
     pub(super) registry: Registry,
 }
 
@@ -88,6 +94,38 @@ impl<P: Protocol, H: Host<P>> Server<P, H> {
     }
 }
 
+/// A server that has no handlers yet. [`Server::on`] adds them one at a time.
+impl<P: Protocol> Default for Server<P> {
+    fn default() -> Self {
+        Self::of(Application {
+            host: Functions::default(),
+            rules: (),
+            router: Box::new(|functions, connection, request, responder, _| {
+                Routed::ToHandler(functions.answer(connection.peer(), &request.call), responder)
+            }),
+            listener: |it, _, _, _| Err(it),
+        })
+    }
+}
+
+impl<P: Protocol> Server<P> {
+    /// Answers the call `M` with `function`. A call that has none gets "method not found".
+    ///
+    /// This suits a small server. State for each connection, notifications and subscriptions need a
+    /// [`Host`] and the handler traits, with which a missing handler is also a compile error.
+    #[must_use]
+    pub fn on<M: Call>(
+        self,
+        function: impl Function<P, M> + AsyncFn(Peer<P>, M::Params) -> Reply<M>,
+    ) -> Self
+    where
+        P::ClientCall: Has<M>,
+    {
+        self.host().add(function);
+        self
+    }
+}
+
 impl<H: Host<Bundle>> Server<Bundle, H> {
     /// As [`Server::with_dispatch`], for a protocol that is loaded at run time. The params of each
     /// call have been checked against `bundle`.
@@ -124,7 +162,7 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
         Self {
             application: Arc::new(application),
             settings: Settings::default(),
-            origins: Arc::default(),
+            options: Arc::default(),
             registry: Registry::default(),
         }
     }
@@ -138,14 +176,54 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
     /// Lets the pages of `origin`, such as `https://app.example`, connect through this handle. `*`
     /// lets in every page. Other pages get 403, unless they are on loopback.
     pub fn allow_origin(mut self, origin: &str) -> Result<Self, InvalidOrigin> {
-        Arc::make_mut(&mut self.origins).allow(origin)?;
+        Arc::make_mut(&mut self.options).origins.allow(origin)?;
         Ok(self)
     }
 
     /// As [`Self::allow_origin`], for a whole list, which replaces any before it.
     #[must_use]
-    pub fn with_origins(self, origins: Origins) -> Self {
-        Self { origins: Arc::new(origins), ..self }
+    pub fn with_origins(mut self, origins: Origins) -> Self {
+        Arc::make_mut(&mut self.options).origins = origins;
+        self
+    }
+
+    /// Names the subprotocols of WebSocket that it speaks. A handshake gets the first that it offers of these.
+    #[must_use]
+    pub fn with_subprotocols(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Arc::make_mut(&mut self.options).subprotocols = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Runs `middleware` around every call, within any that has been added before.
+    #[must_use]
+    pub fn with_middleware(mut self, middleware: impl Middleware<P>) -> Self {
+        Arc::make_mut(&mut self.options).middleware.push(Arc::new(middleware));
+        self
+    }
+
+    /// Sends the notification `M` whenever a callback that has been sent is dropped or times out. `params`
+    /// is given the id of that call.
+    #[must_use]
+    pub fn on_give_up<M: Notice>(
+        mut self,
+        params: impl Fn(&RequestId) -> Option<M::Params> + Send + Sync + 'static,
+    ) -> Self
+    where
+        P: Notifies<M>,
+    {
+        Arc::make_mut(&mut self.options).regret = Some(regret::<M>(params));
+        self
+    }
+
+    /// Answers `rpc.discover` with the protocol's OpenRPC document. Of the host, only
+    /// [`Host::has_logged_in`] is asked about that call.
+    pub fn with_discovery(mut self) -> Result<Self, BundleError>
+    where
+        P: Protocol,
+    {
+        let document = parse_json(&Bundle::of::<P>()?.to_openrpc())?;
+        Arc::make_mut(&mut self.options).description = Some(RawJson::of(&document));
+        Ok(self)
     }
 
     /// The host.
@@ -166,42 +244,76 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
 
     /// Serves one connection over `transport`, in a task of its own.
     pub fn serve(&self, transport: impl Transport) {
-        let (transport, grace) = (Box::new(transport), self.settings.grace);
-        let encoder = P::encoder(&self.application.rules, self.settings.outgoing);
-        match self.registry.admit(self.settings, encoder) {
-            Err(cause) => drop(tokio::spawn(turn_away(transport, cause, grace))),
-            Ok(place) => {
-                let (id, span) = (place.id, tracing::debug_span!("connection", id = place.id));
-                let task = tokio::spawn(
-                    run(Arc::clone(&self.application), transport, place).instrument(span),
-                );
+        self.spawn(Box::new(transport), Remote::default());
+    }
+
+    /// The task gives why the connection has ended.
+    pub(super) fn spawn(
+        &self,
+        transport: Box<dyn Transport>,
+        remote: Remote,
+    ) -> tokio::task::JoinHandle<Closed> {
+        let grace = self.settings.grace;
+        match self.open(Carrier::Duplex, remote) {
+            Err(cause) => tokio::spawn(turn_away(transport, cause, grace)),
+            Ok((served, place)) => {
+                let (id, task) = (place.id, tokio::spawn(run(served, transport, place)));
                 self.registry.set_task(id, task.abort_handle());
+                task
             }
         }
     }
+
+    /// Gives a connection its place among the server's, and its state.
+    pub(super) fn open(
+        &self,
+        carrier: Carrier,
+        remote: Remote,
+    ) -> Result<(Arc<Served<P, H>>, Place), Closed> {
+        let encoder = P::encoder(&self.application.rules, self.settings.outgoing);
+        let place = self.registry.admit(self.settings, encoder, carrier)?;
+        let peer = Peer::new(place.id, place.link.clone(), remote);
+        let Some(state) = guarded(|| self.host().open(&peer)) else {
+            let cause = Closed::new(Closed::INTERNAL, "the server could not open the connection");
+            place.link.wind_up(cause.clone());
+            return Err(cause);
+        };
+        let (application, options) = (Arc::clone(&self.application), Arc::clone(&self.options));
+        Ok((
+            Arc::new(Served { application, options, connection: Connection { peer, state } }),
+            place,
+        ))
+    }
 }
 
-async fn run<P: Contract, H: Host<P>>(
-    application: Arc<Application<P, H>>,
+/// Runs a connection to its end, and gives why it has ended.
+pub(super) fn run<P: Contract, H: Host<P>>(
+    served: Arc<Served<P, H>>,
     transport: Box<dyn Transport>,
     place: Place,
-) {
-    let peer = Peer::new(place.id, place.link.clone());
-    let Some(state) = guarded(|| application.host.open(&peer)) else {
-        let cause = Closed::new(Closed::INTERNAL, "the server could not open the connection");
-        place.link.wind_up(cause.clone());
-        return turn_away(transport, cause, place.link.settings().grace).await;
+) -> impl Future<Output = Closed> {
+    let span = tracing::debug_span!("connection", id = place.id);
+    let work = async move {
+        let farewell =
+            Driver::new(transport, place.link.clone(), ServerEnd::new(served)).run().await;
+        let cause = farewell.cause().clone();
+        // Boxed, so that an open connection does not carry the room for this.
+        Box::pin(farewell.finish(|| ())).await;
+        drop(place);
+        cause
     };
-    let end = ServerEnd::new(application, Connection { peer, state });
-    let farewell = Driver::new(transport, place.link.clone(), end).run().await;
-    // Boxed, so that an open connection does not carry the room for this.
-    Box::pin(farewell.finish(|| ())).await;
+    work.instrument(span)
 }
 
-async fn turn_away(mut transport: Box<dyn Transport>, cause: Closed, grace: std::time::Duration) {
+async fn turn_away(
+    mut transport: Box<dyn Transport>,
+    cause: Closed,
+    grace: std::time::Duration,
+) -> Closed {
     let _dropped_if_late =
         tokio::time::timeout(grace, std::future::poll_fn(|cx| transport.poll_close(cx, &cause)))
             .await;
+    cause
 }
 
 impl<P: Contract, H: Host<P>> Clone for Server<P, H> {
@@ -209,7 +321,7 @@ impl<P: Contract, H: Host<P>> Clone for Server<P, H> {
         Self {
             application: Arc::clone(&self.application),
             settings: self.settings,
-            origins: Arc::clone(&self.origins),
+            options: Arc::clone(&self.options),
             registry: self.registry.clone(),
         }
     }

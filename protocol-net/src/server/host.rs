@@ -1,18 +1,28 @@
 //! What a server's application provides besides its handlers.
 
+use futures_util::Stream;
 use moltzap_protocol::rpc::{
-    Catalog, Contract, Invocation, MethodInfo, Protocol, Provides, RpcError, Side,
+    Catalog, Contract, InternalError, Invocation, Listening, MalformedFrame, MethodInfo, Protocol,
+    Provides, RpcError, Side, Subscribes,
 };
 
 use super::peer::Peer;
+use super::request::{Admission, HttpRequest};
+use crate::cancel::Cancel;
 use crate::error::Closed;
 
 /// The life of a server's connections. Implement it on the type that has the handler traits.
 ///
-/// None of these may block: they run in the connection's task.
+/// Over HTTP, each POST is a connection of its own. None of these may block: they run in the connection's task.
 pub trait Host<P: Contract>: Send + Sync + Sized + 'static {
     /// What is kept for each connection. Calls run side by side, so what changes needs a lock.
     type State: Send + Sync + 'static;
+
+    /// Decides about an HTTP request or a WebSocket's handshake, once its `Origin` has passed and
+    /// before its body is read.
+    fn accept(&self, _request: &HttpRequest) -> impl Future<Output = Admission> + Send {
+        std::future::ready(Admission::Serve)
+    }
 
     /// A connection has opened.
     fn open(&self, peer: &Peer<P>) -> Self::State;
@@ -39,6 +49,33 @@ pub trait Host<P: Contract>: Send + Sync + Sized + 'static {
         &self,
         _connection: &Connection<P, Self::State>,
         _notification: P::ClientNotification,
+    ) {
+    }
+
+    /// Which call `notification` asks to have stopped, if it is the protocol's cancellation. This is
+    /// asked as the frame is read, and the notification is then handled like any other.
+    fn cancellation(&self, _notification: &P::ClientNotification) -> Option<Cancel> {
+        None
+    }
+
+    /// A request that does not decode, such as one of an unknown method, with its `text`. An error
+    /// from here is its reply, in place of the one that JSON-RPC has for it.
+    fn malformed(
+        &self,
+        _connection: &Connection<P, Self::State>,
+        _frame: &MalformedFrame,
+        _text: &str,
+    ) -> Option<RpcError> {
+        None
+    }
+
+    /// Changes the status and the headers of the response to a POST, just before they are sent. `error`
+    /// is the code of the reply, if the whole response is one error.
+    fn respond(
+        &self,
+        _connection: &Connection<P, Self::State>,
+        _response: &mut http::response::Parts,
+        _error: Option<i64>,
     ) {
     }
 
@@ -109,5 +146,14 @@ impl<P, S> std::ops::Deref for Connection<P, S> {
 impl<P, S: Provides<T>, T> Provides<T> for Connection<P, S> {
     fn provide(&self) -> &T {
         self.state.provide()
+    }
+}
+
+impl<P: Contract, T, S> Subscribes<S> for Connection<P, T>
+where
+    S: Stream<Item = P::ServerNotification> + Send + 'static,
+{
+    fn subscription(&self, id: String, items: S) -> Result<Listening<'static>, InternalError> {
+        self.peer.subscriptions.add(&self.peer.link, id, items)
     }
 }

@@ -1,11 +1,16 @@
 //! A server's handle on one client.
 
 use std::marker::PhantomData;
+use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use moltzap_protocol::rpc::{Call, Contract, Extends, Has, Notice, Notifies};
 use moltzap_protocol::wire::RawJson;
 
+use super::request::HttpRequest;
+use super::subscriptions::Subscriptions;
+use crate::cancel::Cancel;
 use crate::engine::{Link, PendingCall, Waiter};
 use crate::error::{CallError, Closed, SendError};
 use crate::replies::{checked, typed};
@@ -15,17 +20,61 @@ pub struct Peer<P> {
     id: u64,
     pub(crate) link: Link,
     timeout: Duration,
+    remote: Arc<Remote>,
+    pub(super) subscriptions: Subscriptions,
     protocol: PhantomData<fn() -> P>,
 }
 
-impl<P: Contract> Peer<P> {
-    pub(super) fn new(id: u64, link: Link) -> Self {
-        Self { id, timeout: link.settings().call_timeout, link, protocol: PhantomData }
-    }
+/// What is known of a client before it has sent a frame.
+#[derive(Default)]
+pub(super) struct Remote {
+    pub(super) address: Option<SocketAddr>,
+    pub(super) http: Option<HttpRequest>,
+}
 
+impl From<HttpRequest> for Remote {
+    fn from(request: HttpRequest) -> Self {
+        Self { address: request.address(), http: Some(request) }
+    }
+}
+
+impl<P> Peer<P> {
     /// A number that no other connection of this server has.
     pub const fn id(&self) -> u64 {
         self.id
+    }
+
+    /// The client's address, if it has come over a network.
+    pub fn address(&self) -> Option<SocketAddr> {
+        self.remote.address
+    }
+
+    /// The POST that this connection is, or the handshake that opened it.
+    pub fn http(&self) -> Option<&HttpRequest> {
+        self.remote.http.as_ref()
+    }
+
+    /// One header of [`Self::http`].
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.http()?.header(name)
+    }
+
+    /// Stops one of the client's calls on this connection.
+    pub fn cancel(&self, cancel: Cancel) {
+        self.link.cancel(cancel);
+    }
+
+    /// Ends the subscription that a handler has begun with `cx.subscribe(id, ..)`, and says whether
+    /// this connection had one.
+    pub fn unsubscribe(&self, id: impl ToString) -> bool {
+        self.subscriptions.remove(&id.to_string())
+    }
+}
+
+impl<P: Contract> Peer<P> {
+    pub(super) fn new(id: u64, link: Link, remote: Remote) -> Self {
+        let (timeout, subscriptions) = (link.settings().call_timeout, Subscriptions::default());
+        Self { id, timeout, link, remote: remote.into(), subscriptions, protocol: PhantomData }
     }
 
     /// Calls the client back, and waits for its result or its error.
@@ -69,7 +118,8 @@ impl<P: Contract> Peer<P> {
     where
         P: Extends<Base>,
     {
-        Peer { id: self.id, link: self.link.clone(), timeout: self.timeout, protocol: PhantomData }
+        let Self { id, link, timeout, remote, subscriptions, .. } = self.clone();
+        Peer { id, link, timeout, remote, subscriptions, protocol: PhantomData }
     }
 
     /// The same peer, with another timeout for its calls.
@@ -79,7 +129,7 @@ impl<P: Contract> Peer<P> {
     }
 
     /// Queues a notification, behind all that has been queued before it. Whoever sends many should
-    /// await [`Self::ready`] before each.
+    /// await [`Self::ready`] before each. An HTTP request that does not accept events is sent none.
     pub fn notify<M: Notice>(&self, params: &M::Params) -> Result<(), SendError>
     where
         P: Notifies<M>,
@@ -107,7 +157,7 @@ impl<P: Contract> Peer<P> {
         self.link.close(Closed::new(Closed::NORMAL, reason));
     }
 
-    /// Waits until the connection has closed. A long handler can race its work against this.
+    /// Waits until the connection has closed, or the client has ended its input. A long handler can race its work against this.
     pub async fn closed(&self) -> Closed {
         self.link.closed().await
     }
@@ -120,7 +170,12 @@ impl<P: Contract> Peer<P> {
 
 impl<P> Clone for Peer<P> {
     fn clone(&self) -> Self {
-        Self { link: self.link.clone(), ..*self }
+        Self {
+            link: self.link.clone(),
+            remote: Arc::clone(&self.remote),
+            subscriptions: self.subscriptions.clone(),
+            ..*self
+        }
     }
 }
 

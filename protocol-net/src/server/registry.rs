@@ -9,7 +9,7 @@ use tokio::sync::watch;
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, timeout_at};
 
-use crate::engine::{Budget, Link, from_now};
+use crate::engine::{Carrier, Commons, Link, from_now};
 use crate::error::Closed;
 use crate::settings::Settings;
 
@@ -19,13 +19,15 @@ const LAST_WORDS: Duration = Duration::from_millis(250);
 #[derive(Clone, Default)]
 pub(super) struct Registry {
     entries: watch::Sender<Entries>,
-    budget: Arc<Budget>,
+    commons: Arc<Commons>,
 }
 
 #[derive(Default)]
 struct Entries {
     open: HashMap<u64, Entry>,
     opened: u64,
+    /// How many HTTP listeners may still be writing responses.
+    listeners: usize,
     is_shut_down: bool,
 }
 
@@ -44,28 +46,59 @@ pub(super) struct Place {
 impl Drop for Place {
     fn drop(&mut self) {
         self.link.wind_up(Closed::stopped());
-        self.registry.entries.send_modify(|entries| drop(entries.open.remove(&self.id)));
+        self.registry.change(|entries| drop(entries.open.remove(&self.id)));
+    }
+}
+
+/// Keeps a shutdown from ending while a listener is still writing responses.
+pub(super) struct Listening(Registry);
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.0.change(|entries| entries.listeners -= 1);
     }
 }
 
 impl Registry {
-    pub(super) fn admit(&self, settings: Settings, encoder: Encoder) -> Result<Place, Closed> {
-        let mut admitted = Err(shutting_down());
-        self.entries.send_modify(|entries| {
+    /// Nobody waits for a change before a shutdown, and over HTTP there are two for each call.
+    fn change(&self, change: impl FnOnce(&mut Entries)) {
+        self.entries.send_if_modified(|entries| {
+            change(entries);
+            entries.is_shut_down
+        });
+    }
+
+    pub(super) fn listening(&self) -> Listening {
+        self.change(|entries| entries.listeners += 1);
+        Listening(self.clone())
+    }
+
+    pub(super) fn admit(
+        &self,
+        settings: Settings,
+        encoder: Encoder,
+        carrier: Carrier,
+    ) -> Result<Place, Closed> {
+        let mut admitted = None;
+        self.change(|entries| {
             if entries.open.len() >= settings.max_connections {
-                admitted = Err(Closed::new(Closed::TRY_LATER, "too many connections"));
+                admitted = Some(Err(Closed::new(Closed::TRY_LATER, "too many connections")));
             } else if !entries.is_shut_down {
                 entries.opened += 1;
-                let link = Link::for_peer(settings, encoder, Arc::clone(&self.budget));
+                let link = Link::for_peer(settings, encoder, carrier, &self.commons);
                 entries.open.insert(entries.opened, Entry { link: link.clone(), task: None });
-                admitted = Ok((entries.opened, link));
+                admitted = Some(Ok((entries.opened, link)));
             }
         });
-        admitted.map(|(id, link)| Place { id, link, registry: self.clone() })
+        admitted.unwrap_or_else(|| Err(shutting_down())).map(|(id, link)| Place {
+            id,
+            link,
+            registry: self.clone(),
+        })
     }
 
     pub(super) fn set_task(&self, id: u64, task: AbortHandle) {
-        self.entries.send_modify(|entries| {
+        self.change(|entries| {
             if let Some(entry) = entries.open.get_mut(&id) {
                 entry.task = Some(task);
             }
@@ -86,7 +119,7 @@ impl Registry {
 
     /// No connection closes before every running call has ended, since a call may wait for any peer.
     pub(super) async fn shutdown(&self, grace: Duration) {
-        self.entries.send_modify(|entries| entries.is_shut_down = true);
+        self.change(|entries| entries.is_shut_down = true);
         let links =
             Vec::from_iter(self.entries.borrow().open.values().map(|entry| entry.link.clone()));
         let deadline = from_now(grace);
@@ -100,7 +133,8 @@ impl Registry {
         let _stopped_if_late = timeout_at(deadline, calls_end).await;
 
         links.iter().for_each(|link| link.close(shutting_down()));
-        let all_gone = || self.wait_for(|entries| entries.open.is_empty());
+        let all_gone =
+            || self.wait_for(|entries| entries.open.is_empty() && entries.listeners == 0);
         if timeout_at(deadline.max(Instant::now() + LAST_WORDS), all_gone()).await.is_err() {
             let tasks = Vec::from_iter(
                 self.entries.borrow().open.values().filter_map(|entry| entry.task.clone()),

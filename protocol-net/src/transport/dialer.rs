@@ -1,88 +1,128 @@
-//! Reaches the server at one URL, by WebSocket or by plain HTTP.
+//! Opens a transport to a server, of whichever kind its URL names.
 
-use std::io;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use http::header::{self, HeaderName};
-use http::{Request, Response, StatusCode, Uri};
-use http_body_util::{BodyExt, Limited};
-use hyper::body::Incoming;
-use hyper_util::rt::TokioIo;
-use moltzap_protocol::rpc::Side;
-use tokio::net::TcpStream;
-use tungstenite::handshake::{client::generate_key, derive_accept_key};
+use http::Request;
+use http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use tokio::process::Command;
 
-use super::io::{Io, tune};
+use super::address::{Address, Site};
+use super::framing::Framing;
+use super::stream::ByteStream;
+use super::traits::Transport;
+use super::web::{Web, read_body};
 use super::websocket::WebSocket;
 use crate::error::ConnectError;
+use crate::lock::lock;
 use crate::settings::Settings;
 
-/// No more of an HTTP response's body is read.
-const LARGEST_BODY: usize = 64 << 10;
-
-/// Reaches the server at one `ws://` or `wss://` URL. A [`Client`](crate::Client) does this for you;
-/// it is for tools that write frames of their own.
-#[derive(Debug, Clone)]
+/// Reaches one server. A [`Client`](crate::Client) makes one from a URL by itself, and tools that
+/// write frames of their own use it directly. `Debug` shows no URL and no header, which may be secrets.
+#[derive(Clone)]
 pub struct Dialer {
-    url: Uri,
+    target: Arc<Target>,
+    options: Dialing,
+}
+
+enum Target {
+    Url(Address),
+    Child(Mutex<Command>),
+}
+
+/// The options that are known before the target is.
+#[derive(Clone, Default)]
+pub(crate) struct Dialing {
+    headers: HeaderMap,
+    /// The name of a header that cannot be sent. That is reported when a connection is opened.
+    bad_header: Option<String>,
+    pub(crate) framing: Framing,
     #[cfg(feature = "rustls")]
-    tls: Option<std::sync::Arc<tokio_rustls::rustls::ClientConfig>>,
+    pub(crate) tls: Option<Arc<tokio_rustls::rustls::ClientConfig>>,
+}
+
+impl Dialing {
+    pub(crate) fn add_header(&mut self, name: &str, value: &str) {
+        match (HeaderName::try_from(name), HeaderValue::try_from(value)) {
+            (Ok(name), Ok(mut value)) => {
+                value.set_sensitive(true);
+                self.headers.append(name, value);
+            }
+            // A name with a colon or a space may have its value in it.
+            _ => self.bad_header = name.split([':', ' ']).next().map(str::to_owned),
+        }
+    }
 }
 
 impl Dialer {
-    /// Checks that the URL can be used.
+    /// A dialer of `http://`, `https://`, `ws://`, `wss://`, `tcp://HOST:PORT` or `unix:PATH`.
     pub fn new(url: &str) -> Result<Self, ConnectError> {
-        // `Uri` takes a port that is no number, and then says that there is none.
-        let has_address = |url: &Uri| {
-            url.authority()
-                .is_some_and(|it| it.port().is_some() || it.as_str().ends_with(it.host()))
-        };
-        match url.parse::<Uri>().ok().filter(has_address) {
-            Some(url) if url.scheme_str() == Some("wss") && !cfg!(feature = "rustls") => {
-                Err(ConnectError::Url("wss:// needs the feature `rustls`".into()))
-            }
-            Some(url) if matches!(url.scheme_str(), Some("ws" | "wss")) => Ok(Self {
-                url,
-                #[cfg(feature = "rustls")]
-                tls: None,
-            }),
-            _ => Err(ConnectError::Url("it needs the scheme ws or wss, a host and perhaps a port, as in ws://127.0.0.1:8080/ws".into())),
+        Ok(Self { target: Target::Url(Address::parse(url)?).into(), options: Dialing::default() })
+    }
+
+    /// A dialer that starts `command` for each connection, as [`ByteStream::child`] does.
+    pub fn child(command: impl Into<Command>) -> Self {
+        Self {
+            target: Target::Child(Mutex::new(command.into())).into(),
+            options: Dialing::default(),
         }
     }
 
-    #[cfg(feature = "rustls")]
-    pub(crate) fn trusting(
-        self,
-        tls: Option<std::sync::Arc<tokio_rustls::rustls::ClientConfig>>,
-    ) -> Self {
-        Self { tls, ..self }
+    /// Adds a header to each HTTP request and each WebSocket handshake.
+    #[must_use]
+    pub fn header(mut self, name: &str, value: &str) -> Self {
+        self.options.add_header(name, value);
+        self
     }
 
-    /// Opens a WebSocket, within [`Settings::login_timeout`].
-    pub async fn websocket(&self, settings: &Settings) -> Result<WebSocket, ConnectError> {
-        let key = generate_key();
-        let query = self.url.query().map(|query| format!("?{query}")).unwrap_or_default();
-        let request = Request::get(format!("{}{query}", self.url.path()))
-            .header(header::CONNECTION, "Upgrade")
-            .header(header::UPGRADE, "websocket")
-            .header(header::SEC_WEBSOCKET_VERSION, "13")
-            .header(header::SEC_WEBSOCKET_KEY, &key);
-        let upgrade = async |response: Response<Incoming>| {
-            if response.status() != StatusCode::SWITCHING_PROTOCOLS {
-                let (status, body) = read_body(response).await?;
-                return Err(ConnectError::Refused { status, body });
-            }
-            let value =
-                |name: HeaderName| response.headers().get(name).map(|value| value.as_bytes());
-            if value(header::SEC_WEBSOCKET_ACCEPT)
-                != Some(derive_accept_key(key.as_bytes()).as_bytes())
-            {
-                return Err(io::Error::other("its answer is no WebSocket handshake").into());
-            }
-            let upgraded = hyper::upgrade::on(response).await.map_err(io::Error::other)?;
-            Ok(WebSocket::upgraded(upgraded, Side::Client, settings.incoming))
+    /// Sets how a child process or a plain socket tells frames apart. By default that is by lines.
+    #[must_use]
+    pub fn framing(mut self, framing: Framing) -> Self {
+        self.options.framing = framing;
+        self
+    }
+
+    pub(crate) fn with_options(self, options: Dialing) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Opens a connection, within [`Settings::login_timeout`]. Over HTTP nothing is sent until the first frame.
+    pub async fn open(&self, settings: &Settings) -> Result<Box<dyn Transport>, ConnectError> {
+        let (framing, limits) = (self.options.framing, settings.incoming);
+        let open = async {
+            Ok::<Box<dyn Transport>, _>(match &*self.target {
+                Target::Child(command) => {
+                    Box::new(ByteStream::child(&mut lock(command), framing, limits)?)
+                }
+                Target::Url(Address::WebSocket(site)) => {
+                    Box::new(self.web(site)?.websocket(settings).await?)
+                }
+                Target::Url(Address::Tcp(site)) => {
+                    let (reader, writer) = tokio::io::split(self.web(site)?.connect().await?);
+                    Box::new(ByteStream::new(reader, writer, framing, limits))
+                }
+                #[cfg(unix)]
+                Target::Url(Address::Unix(path)) => {
+                    let (reader, writer) =
+                        tokio::net::UnixStream::connect(path).await?.into_split();
+                    Box::new(ByteStream::new(reader, writer, framing, limits))
+                }
+                #[cfg(feature = "http-client")]
+                Target::Url(Address::Http(site)) => {
+                    Box::new(super::http_client::Posts::new(self.web(site)?, settings))
+                }
+                #[cfg(not(all(unix, feature = "http-client")))]
+                Target::Url(_) => {
+                    return Err(ConnectError::Url("this build has no such transport".into()));
+                }
+            })
         };
-        self.exchange(request, String::new(), settings.login_timeout, upgrade).await
+        tokio::time::timeout(settings.login_timeout, open).await.map_err(std::io::Error::from)?
+    }
+
+    /// Opens a WebSocket at a URL of the web, whatever its scheme.
+    pub async fn websocket(&self, settings: &Settings) -> Result<WebSocket, ConnectError> {
+        self.on_the_web()?.websocket(settings).await
     }
 
     /// Posts JSON to a path on the same host and port, or else gets it. Gives the status and the body.
@@ -94,82 +134,29 @@ impl Dialer {
     ) -> Result<(u16, String), ConnectError> {
         let request = if json.is_some() { Request::post(path) } else { Request::get(path) };
         let request = request.header(header::CONTENT_TYPE, "application/json");
-        self.exchange(request, json.unwrap_or_default(), timeout, read_body).await
+        self.on_the_web()?.exchange(request, json.unwrap_or_default(), timeout, read_body).await
     }
 
-    /// Sends one request on a new connection, and has `read` deal with the response.
-    async fn exchange<T>(
-        &self,
-        request: http::request::Builder,
-        body: String,
-        timeout: Duration,
-        read: impl AsyncFnOnce(Response<Incoming>) -> Result<T, ConnectError>,
-    ) -> Result<T, ConnectError> {
-        let host = self.url.host().unwrap_or_default();
-        let authority =
-            self.url.port().map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"));
-        let request =
-            request.header(header::HOST, authority).body(body).map_err(io::Error::other)?;
-        let is_secure = self.url.scheme_str() == Some("wss");
-        let port = self.url.port_u16().unwrap_or(if is_secure { 443 } else { 80 });
-        let connect = async {
-            let host = host.trim_matches(['[', ']']);
-            let tcp = TcpStream::connect((host, port)).await?;
-            tune(&tcp);
+    fn on_the_web(&self) -> Result<Web, ConnectError> {
+        match &*self.target {
+            Target::Url(Address::WebSocket(site) | Address::Http(site)) => self.web(site),
+            _ => Err(ConnectError::Url("it needs the scheme ws, wss, http or https".into())),
+        }
+    }
+
+    fn web(&self, site: &Site) -> Result<Web, ConnectError> {
+        self.options.bad_header.clone().map_or(Ok(()), |name| Err(ConnectError::Header(name)))?;
+        Ok(Web {
+            site: site.clone(),
+            headers: self.options.headers.clone(),
             #[cfg(feature = "rustls")]
-            if is_secure {
-                let config = self.tls.clone().map_or_else(mozilla_roots, Ok)?;
-                let name = host.to_owned().try_into().map_err(io::Error::other)?;
-                let tls = tokio_rustls::TlsConnector::from(config).connect(name, tcp).await?;
-                return exchange_over(tls, request, read).await;
-            }
-            exchange_over(tcp, request, read).await
-        };
-        tokio::time::timeout(timeout, Box::pin(connect)).await.map_err(io::Error::from)?
+            tls: self.options.tls.clone(),
+        })
     }
 }
 
-async fn exchange_over<T>(
-    io: impl Io,
-    request: Request<String>,
-    read: impl AsyncFnOnce(Response<Incoming>) -> Result<T, ConnectError>,
-) -> Result<T, ConnectError> {
-    let mut options = hyper::client::conn::http1::Builder::new();
-    // Some small servers look for a header only in its usual spelling.
-    let handshake = options.title_case_headers(true).handshake(TokioIo::new(io));
-    let (mut sender, connection) = handshake.await.map_err(io::Error::other)?;
-    let exchange =
-        async move { read(sender.send_request(request).await.map_err(io::Error::other)?).await };
-    // The connection's own error reaches the exchange too.
-    let drive = async {
-        let _reported = connection.with_upgrades().await;
-        std::future::pending().await
-    };
-    tokio::select! {
-        output = exchange => output,
-        never = drive => never,
+impl std::fmt::Debug for Dialer {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Dialer").finish_non_exhaustive()
     }
-}
-
-async fn read_body(response: Response<Incoming>) -> Result<(u16, String), ConnectError> {
-    let status = response.status().as_u16();
-    let body = Limited::new(response.into_body(), LARGEST_BODY)
-        .collect()
-        .await
-        .map_err(io::Error::other)?;
-    Ok((status, String::from_utf8(body.to_bytes().into()).map_err(io::Error::other)?))
-}
-
-#[cfg(feature = "rustls")]
-fn mozilla_roots() -> io::Result<std::sync::Arc<tokio_rustls::rustls::ClientConfig>> {
-    use tokio_rustls::rustls::{ClientConfig, RootCertStore, crypto::ring};
-    #[allow(deprecated, reason = "ring is the lighter build; `ClientBuilder::tls` takes any other")]
-    let builder = ClientConfig::builder_with_provider(ring::default_provider().into())
-        .with_safe_default_protocol_versions();
-    let roots = RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() };
-    Ok(builder
-        .map_err(io::Error::other)?
-        .with_root_certificates(roots)
-        .with_no_client_auth()
-        .into())
 }

@@ -1,9 +1,10 @@
 //! What the engine asks of a transport.
 
+use std::ops::Range;
 use std::task::{Context, Poll};
 
 use super::outgoing::Outgoing;
-use crate::error::Closed;
+use crate::error::{CallError, Closed};
 
 /// The engine hands a transport about so many bytes, or one larger frame, before it flushes. A call
 /// can be given up until then.
@@ -41,6 +42,23 @@ pub trait Transport: Send + 'static {
     fn has_written_more(&mut self) -> bool {
         false
     }
+
+    /// Whether the peer may still be reading once its input has ended, as it may over a pipe. A
+    /// server then answers what it has read before it closes.
+    fn writes_after_input_ends(&self) -> bool {
+        false
+    }
+
+    /// A transport that makes an exchange for each frame gives each that has ended, with the numbers
+    /// of its calls, and the error of those that it has brought no reply for.
+    #[doc(hidden)]
+    fn next_ended_exchange(&mut self) -> Option<(Range<u64>, CallError)> {
+        None
+    }
+
+    /// Nobody waits for the reply to the call with this number any more.
+    #[doc(hidden)]
+    fn give_up(&mut self, _call: u64) {}
 }
 
 /// One frame, lent until the transport is next used.

@@ -23,6 +23,7 @@ pub struct Import<'a> {
     bundle: &'a Bundle,
     only: Vec<String>,
     keeps_unknown_members: bool,
+    has_optional_handlers: bool,
 }
 
 /// A name that was given to [`Import::only`], and that the protocol does not have.
@@ -40,7 +41,12 @@ impl std::error::Error for UnknownMethod {}
 impl<'a> Import<'a> {
     /// An import of all that `bundle` has.
     pub const fn new(bundle: &'a Bundle) -> Self {
-        Self { bundle, only: Vec::new(), keeps_unknown_members: false }
+        Self {
+            bundle,
+            only: Vec::new(),
+            keeps_unknown_members: false,
+            has_optional_handlers: false,
+        }
     }
 
     /// Takes only these methods, and what they reach. With none it takes all.
@@ -57,6 +63,12 @@ impl<'a> Import<'a> {
         Self { keeps_unknown_members, ..self }
     }
 
+    /// Whether a server may leave out handlers, whose calls then get "method not found".
+    #[must_use]
+    pub fn optional_handlers(self, has_optional_handlers: bool) -> Self {
+        Self { has_optional_handlers, ..self }
+    }
+
     /// The module's text, which is the same on every run.
     pub fn to_module(&self) -> Result<Module, UnknownMethod> {
         if let Some(unknown) = self.only.iter().find(|name| self.bundle.method(name).is_none()) {
@@ -67,6 +79,9 @@ impl<'a> Import<'a> {
         let (mut api, differences) = lower::lower(self.bundle, choice, self.keeps_unknown_members);
         recursion::give_sizes(&mut api.declarations);
         let placement = Placement::new(self.bundle, &api);
-        Ok(Module::new(print::files(self.bundle, &api, &placement), differences))
+        Ok(Module::new(
+            print::files(self.bundle, &api, &placement, self.has_optional_handlers),
+            differences,
+        ))
     }
 }

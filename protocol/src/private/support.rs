@@ -163,3 +163,9 @@ pub fn display_errors<E: Errors>(errors: &E, f: &mut fmt::Formatter<'_>) -> fmt:
 
 /// Imported under the name of a parameter, this hides any constant of that name.
 pub const fn parameter() {}
+
+/// What a handler that `optional_handlers` has left out answers.
+pub fn not_handled<M: Call>() -> Reply<M> {
+    let message = format!("Method not found: {} has no handler here", M::NAME);
+    Err(Errors::from_wire(RpcError::new(RpcError::METHOD_NOT_FOUND, message)))
+}

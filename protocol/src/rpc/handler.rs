@@ -3,8 +3,9 @@
 use std::marker::PhantomData;
 use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
-use super::{Catalog, Never, RpcError};
+use super::{Catalog, InternalError, Never, RequestId, RpcError};
 use crate::wire::{Layer, MayUse, RawJson};
 
 /// Holds for a catalog and each `H` that implements the handler traits of all its layers.
@@ -71,16 +72,48 @@ pub struct Cx<'a, L, C> {
 }
 
 /// What one call's handler shares with whatever runs it.
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct CallContext {
+    id: Option<RequestId>,
     is_deadline_lifted: AtomicBool,
+    sequels: Mutex<Vec<Listening<'static>>>,
 }
 
 impl CallContext {
+    /// The context of the request with that id.
+    pub const fn of_request(id: RequestId) -> Self {
+        Self::new(Some(id))
+    }
+
+    const fn new(id: Option<RequestId>) -> Self {
+        Self { id, is_deadline_lifted: AtomicBool::new(false), sequels: Mutex::new(Vec::new()) }
+    }
+
     /// Whether the handler has called [`Cx::lift_deadline`].
     pub fn is_deadline_lifted(&self) -> bool {
         self.is_deadline_lifted.load(Ordering::Relaxed)
     }
+
+    /// The work that is to begin once the call's result has been queued, such as its subscriptions.
+    pub fn into_sequels(self) -> Vec<Listening<'static>> {
+        self.sequels.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl std::fmt::Debug for CallContext {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("CallContext").field("id", &self.id).finish_non_exhaustive()
+    }
+}
+
+/// A connection that can send the items of the stream `S` as notifications.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot send the items of `{S}`",
+    note = "a subscription is a `Stream` of the enum of the server's notifications, on a server's connection"
+)]
+pub trait Subscribes<S> {
+    /// Registers the subscription `id`, and gives the work that sends its `items`.
+    fn subscription(&self, id: String, items: S) -> Result<Listening<'static>, InternalError>;
 }
 
 /// Something that handlers share and that belongs to a layer, such as a store.
@@ -102,7 +135,7 @@ pub trait Provides<S> {
 impl<'a, L, C> Cx<'a, L, C> {
     /// A context on `connection`, for calling a handler directly.
     pub const fn new(connection: &'a C) -> Self {
-        static UNWATCHED: CallContext = CallContext { is_deadline_lifted: AtomicBool::new(false) };
+        static UNWATCHED: CallContext = CallContext::new(None);
         Self::of_call(connection, &UNWATCHED)
     }
 
@@ -115,6 +148,25 @@ impl<'a, L, C> Cx<'a, L, C> {
     /// the same for every call of a method.
     pub fn lift_deadline(&self) {
         self.call.is_deadline_lifted.store(true, Ordering::Relaxed);
+    }
+
+    /// The id of the request that is being answered. A notification has none.
+    pub const fn request_id(&self) -> Option<&'a RequestId> {
+        self.call.id.as_ref()
+    }
+
+    /// Sends each item of the stream `items` as a notification, once this call's result has been sent.
+    ///
+    /// The stream is polled only as fast as the peer reads. It is dropped when it ends, when `id` is
+    /// given to the peer's `unsubscribe`, when the connection closes, or if this call fails.
+    pub fn subscribe<S>(&self, id: impl ToString, items: S) -> Result<(), InternalError>
+    where
+        C: Subscribes<S>,
+    {
+        self.request_id().ok_or_else(|| InternalError::new("Only a call can subscribe"))?;
+        let sequel = self.connection.subscription(id.to_string(), items)?;
+        self.call.sequels.lock().unwrap_or_else(PoisonError::into_inner).push(sequel);
+        Ok(())
     }
 
     /// A service of this layer or of one that it may use. Any other does not compile.

@@ -5,7 +5,7 @@ use std::fmt;
 use compact_str::CompactString;
 
 use super::{Departure, Dialect};
-use crate::wire::{Invalid, Reader, Writer};
+use crate::wire::{Invalid, RawJson, Reader, Wire, Writer};
 
 /// What ties a response to its request: a string or, where the protocol allows it, a number or `null`.
 ///
@@ -25,6 +25,16 @@ enum Id {
 impl RequestId {
     /// The id of an error that answers a frame whose own id could not be read.
     pub const NULL: Self = Self(Id::Null);
+
+    /// The id that `value` holds, such as the member of a cancellation that names a request.
+    pub fn of(value: &impl Wire) -> Result<Self, Invalid> {
+        RawJson::of(value).read_with(|reader| Self::read(reader, Dialect::STANDARD))
+    }
+
+    /// The id as the type `T`, which a protocol has declared for ids.
+    pub fn parse<T: Wire>(&self) -> Result<T, Invalid> {
+        RawJson::written(|writer| self.write(writer)).parse()
+    }
 
     /// The id, if it is a string.
     pub fn as_str(&self) -> Option<&str> {

@@ -32,7 +32,7 @@ pub use error::{
 };
 pub use frame::{ClientFrame, Failure, Frame, Request, Response, ServerFrame, Success};
 pub use handler::{
-    CallContext, Cx, Listen, Listening, Provides, Running, Serve, ServeBeside, Service,
+    CallContext, Cx, Listen, Listening, Provides, Running, Serve, ServeBeside, Service, Subscribes,
 };
 pub use id::RequestId;
 pub use invocation::{Facts, Invocation};

@@ -22,8 +22,8 @@ async fn a_router_serves_it_beside_other_routes() {
     }
 }
 
-#[cfg(feature = "rustls")]
 #[tokio::test]
+#[allow(deprecated, reason = "the provider is the one that the build has chosen")]
 async fn wss_takes_only_a_certificate_that_is_trusted() {
     use moltzap_protocol_net::rustls::{ClientConfig, RootCertStore, ServerConfig};
 
@@ -48,12 +48,4 @@ async fn wss_takes_only_a_certificate_that_is_trusted() {
     assert!(client().connect(&url).await.unwrap_err().to_string().contains("certificate"));
     let trusting = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
     assert_works(&client().tls(trusting.into()).connect(&url).await.unwrap().0).await;
-}
-
-#[cfg(not(feature = "rustls"))]
-#[tokio::test]
-async fn wss_names_the_feature_that_it_needs() {
-    let (_listener, url) = listener().await;
-    let refusal = client().connect(&url.replace("ws:", "wss:")).await.unwrap_err();
-    assert_eq!(refusal.to_string(), "cannot use the URL: wss:// needs the feature `rustls`");
 }

@@ -119,7 +119,7 @@ async fn a_url_that_cannot_work_is_refused_at_once() {
     for url in [
         "",
         "127.0.0.1:1",
-        "http://127.0.0.1:1/ws",
+        "ftp://127.0.0.1:1/ws",
         "ws://",
         "ws://127.0.0.1:99999/ws",
         "ws://127.0.0.1:x/",

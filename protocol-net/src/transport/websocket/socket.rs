@@ -7,13 +7,12 @@ use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use moltzap_protocol::rpc::{Limits, Side};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
-use tokio::net::TcpStream;
 
 use super::frame::close_payload;
 use super::reading::{Event, Reading};
 use super::writing::Writing;
 use crate::error::Closed;
-use crate::transport::io::Io;
+use crate::transport::io::{AcceptedSocket, Io};
 use crate::transport::outgoing::Outgoing;
 use crate::transport::traits::{Received, Transport};
 
@@ -48,13 +47,19 @@ impl WebSocket {
 
     /// Where it can, this takes the stream back out of hyper's wrapper, which holds a buffer of its own.
     pub(crate) fn upgraded(upgraded: Upgraded, side: Side, limits: Limits) -> Self {
-        match upgraded.downcast::<TokioIo<TcpStream>>() {
-            Ok(parts) => Self::with_early_bytes(
-                Box::new(parts.io.into_inner()),
-                &parts.read_buf,
-                side,
-                limits,
-            ),
+        let upgraded = match upgraded.downcast::<TokioIo<AcceptedSocket>>() {
+            Ok(parts) => {
+                // From here on the engine watches for a peer that does not read.
+                let mut socket = parts.io.into_inner();
+                socket.as_mut().set_timeout_pinned(None);
+                return Self::with_early_bytes(Box::new(socket), &parts.read_buf, side, limits);
+            }
+            Err(other) => other,
+        };
+        match upgraded.downcast::<TokioIo<Box<dyn Io>>>() {
+            Ok(parts) => {
+                Self::with_early_bytes(parts.io.into_inner(), &parts.read_buf, side, limits)
+            }
             Err(other) => Self::new(TokioIo::new(other), side, limits),
         }
     }

@@ -6,7 +6,10 @@ use moltzap_protocol::catalog;
 use moltzap_protocol::layers::transport::UnauthorizedError;
 use moltzap_protocol::model::ConnectionId;
 use moltzap_protocol::rpc::{CallContext, Extends, Protocol, Request, ServeBeside, Side};
-use moltzap_protocol_net::{Closed, Connection, Host, Peer, Responder, Routed};
+use moltzap_protocol_net::http::{HeaderValue, Response, StatusCode, header};
+use moltzap_protocol_net::{
+    Admission, Closed, Connection, Host, HttpRequest, Peer, Responder, Routed,
+};
 
 use super::hub::Hub;
 use super::session::{Peers, Session};
@@ -60,6 +63,17 @@ impl<P: Extension<H>, H: Send + Sync + 'static> Front<P, H> {
 
 impl<P: Extension<H>, H: Send + Sync + 'static> Host<P> for Front<P, H> {
     type State = Session<P>;
+
+    /// MoltZap has a login for each connection, and so no calls by POST.
+    async fn accept(&self, request: &HttpRequest) -> Admission {
+        if request.is_websocket() && request.method() == "GET" {
+            return Admission::Serve;
+        }
+        let mut refusal = Response::new(r#"{"error":"Expected a WebSocket upgrade"}"#.to_owned());
+        *refusal.status_mut() = StatusCode::BAD_REQUEST;
+        refusal.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        Admission::Answer(refusal)
+    }
 
     fn open(&self, peer: &Peer<P>) -> Session<P> {
         lock(&self.peers).insert(ConnectionId(peer.id()), peer.clone());

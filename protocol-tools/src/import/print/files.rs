@@ -23,7 +23,12 @@ struct Contents {
 }
 
 /// The text of each file, by its name.
-pub fn files(bundle: &Bundle, api: &Api<'_>, placement: &Placement) -> BTreeMap<String, String> {
+pub fn files(
+    bundle: &Bundle,
+    api: &Api<'_>,
+    placement: &Placement,
+    has_optional_handlers: bool,
+) -> BTreeMap<String, String> {
     let (groups, catalogs) = (&placement.groups, Catalogs::new(bundle));
     let layer = |group: GroupId| groups[group].is_layer.then_some(groups[group].module.as_str());
     let homes = |ids: Vec<DeclarationId>| ids.into_iter().map(|id| placement.of_declarations[id]);
@@ -52,7 +57,10 @@ pub fn files(bundle: &Bundle, api: &Api<'_>, placement: &Placement) -> BTreeMap<
         items.push(api.declaration(declaration, layer(group)));
         file.used.extend(homes(declaration.body.mentions()));
     }
-    let root = ("mod.rs".to_owned(), root_file(bundle, groups, &contents, &catalogs));
+    let root = (
+        "mod.rs".to_owned(),
+        root_file(bundle, groups, &contents, &catalogs, has_optional_handlers),
+    );
     let others = contents
         .iter()
         .map(|(id, it)| (format!("{}.rs", groups[*id].module), group_file(*id, it, groups)));
@@ -92,6 +100,7 @@ fn root_file(
     groups: &[Group],
     contents: &BTreeMap<GroupId, Contents>,
     catalogs: &Catalogs<'_>,
+    has_optional_handlers: bool,
 ) -> String {
     let title = doc_comment(&format!("The protocol {}.", bundle.name()));
     let title = String::from_iter(
@@ -113,6 +122,7 @@ fn root_file(
         (!dialect.takes_numeric_ids()).then(|| "ids = strings".to_owned()),
         (!departures.is_empty())
             .then(|| format!("departures = {}", in_one_line(["[", "]"], &departures))),
+        has_optional_handlers.then(|| "optional_handlers".to_owned()),
         Some(format!("modules = {}", list(["[", "]"], &Vec::from_iter(listed)))),
         catalogs.entries().map(|entries| format!("catalogs = {}", list(["{", "}"], &entries))),
     ];

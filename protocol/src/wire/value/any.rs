@@ -8,7 +8,7 @@ use std::hash::{Hash, Hasher};
 use compact_str::CompactString;
 use serde_json::Value;
 
-use super::JsonNumber;
+use super::{JsonNumber, RawJson};
 use crate::wire::json::refuse_duplicates;
 use crate::wire::{Invalid, MAX_DEPTH, Reader, Shape, Wire, Writer};
 
@@ -90,6 +90,16 @@ impl JsonMember {
 impl JsonValue {
     /// `null`.
     pub const NULL: Self = Self(Stored::Null);
+
+    /// The JSON of a declared value. This fails if it is too deep.
+    pub fn of(value: &impl Wire) -> Result<Self, Invalid> {
+        RawJson::of(value).parse()
+    }
+
+    /// Gives the value a type.
+    pub fn parse<T: Wire>(&self) -> Result<T, Invalid> {
+        RawJson::of(self).parse()
+    }
 
     /// An array. This fails if it would be too deep.
     pub fn array(items: impl IntoIterator<Item = Self>) -> Result<Self, Invalid> {

@@ -15,20 +15,28 @@ use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Base64(pub Vec<u8>);
 
+const EXPECTED: &str = "bytes in base64, with padding";
+
 impl Wire for Base64 {
     const SHAPE: &'static Shape = &Shape::Bytes;
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
-        const EXPECTED: &str = "bytes in base64, with padding";
         if reader.peek() != Some(b'"') {
             return Err(reader.mismatch(EXPECTED));
         }
-        let text = reader.string()?;
-        STANDARD.decode(&*text).map(Self).map_err(|_| Invalid::of_string(EXPECTED, &text))
+        reader.string()?.parse()
     }
 
     fn write(&self, writer: &mut Writer) {
         writer.plain_string(&STANDARD.encode(&self.0));
+    }
+}
+
+impl std::str::FromStr for Base64 {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        STANDARD.decode(text).map(Self).map_err(|_| Invalid::of_string(EXPECTED, text))
     }
 }
 

@@ -1,0 +1,96 @@
+//! What becomes of each HTTP request. It is the same on a listener and in a router.
+
+use std::error::Error;
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
+use http::header::{self, HeaderValue};
+use http::{Method, Request, Response, StatusCode};
+use hyper::body::Body;
+use moltzap_protocol::rpc::Contract;
+
+use super::body::{ResponseBody, of_text};
+use super::tenure::Tenure;
+use crate::server::handle::Server;
+use crate::server::host::Host;
+use crate::server::request::{Admission, HttpRequest, plain_text};
+
+impl<P: Contract, H: Host<P>> Server<P, H> {
+    /// HTTP POST and the WebSocket upgrade, to mount as `Router::new().route("/rpc", server.route())`.
+    ///
+    /// Serve the router with [`Self::listen_with`], or set `TCP_NODELAY` on the listener's sockets
+    /// yourself. Without it, small frames wait for one another.
+    #[cfg(feature = "axum")]
+    pub fn route<S: Clone + Send + Sync + 'static>(&self) -> axum::routing::MethodRouter<S> {
+        let server = self.clone();
+        axum::routing::any(move |request: axum::extract::Request| {
+            server.clone().respond_to(request).boxed()
+        })
+    }
+
+    pub(super) async fn respond_to<B>(self, request: Request<B>) -> Response<ResponseBody>
+    where
+        B: Body<Data: Send, Error: Error + Send + Sync + 'static> + Send,
+    {
+        let (mut head, body) = request.into_parts();
+        let tenure = head.extensions.remove::<Tenure>();
+        let address = tenure.as_ref().map(Tenure::address);
+        #[cfg(feature = "axum")]
+        let address =
+            address.or(head.extensions.get().map(|it: &axum::extract::ConnectInfo<_>| it.0));
+        let request = HttpRequest { head, address };
+        let settle = || tenure.iter().for_each(Tenure::settle);
+
+        match self.admit(&request).await {
+            Admission::Answer(response) => of_text(response),
+            Admission::OpenStream => {
+                settle();
+                self.converse(request, None).await
+            }
+            Admission::Serve if request.method() == Method::POST => {
+                match self.read_body(&request, body).await {
+                    Ok(body) => {
+                        settle();
+                        self.converse(request, Some(body)).await
+                    }
+                    Err((status, cause)) => of_text(plain_text(status, cause)),
+                }
+            }
+            Admission::Serve if request.is_websocket() && request.method() == Method::GET => {
+                of_text(self.upgrade(request))
+            }
+            Admission::Serve => of_text(wrong_method(&request)),
+        }
+    }
+
+    async fn admit(&self, request: &HttpRequest) -> Admission {
+        if let Err(foreign) = self.options.origins.check(request.headers()) {
+            return Admission::answer(StatusCode::FORBIDDEN, foreign.to_string());
+        }
+        let admission =
+            AssertUnwindSafe(async { self.host().accept(request).await }).catch_unwind();
+        match tokio::time::timeout(self.settings.login_timeout, admission).await {
+            Ok(Ok(admission)) => admission,
+            Ok(Err(_)) | Err(_) => {
+                tracing::error!("`Host::accept` has panicked, or has not ended in time");
+                Admission::answer(
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "The server could not decide about this request.",
+                )
+            }
+        }
+    }
+}
+
+/// GET is right for a WebSocket, so a plain one only lacks the upgrade.
+fn wrong_method(request: &HttpRequest) -> Response<String> {
+    let is_plain_get = request.method() == Method::GET && !request.accepts_events();
+    let status =
+        if is_plain_get { StatusCode::BAD_REQUEST } else { StatusCode::METHOD_NOT_ALLOWED };
+    let mut response = plain_text(
+        status,
+        "This is a JSON-RPC server. POST a request as application/json, or open a WebSocket.",
+    );
+    response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST"));
+    response
+}

@@ -1,0 +1,46 @@
+//! This process's standard input and output, for frames alone.
+
+use std::io;
+
+use super::io::{Reader, Writer};
+
+/// A pipe or a socket, which is what a client gives its server, is polled like any other. tokio's own
+/// stdio would hand each read and write to a thread, and a read that waits would keep the process alive.
+#[cfg(unix)]
+pub(super) fn take() -> io::Result<(Reader, Writer)> {
+    use std::fs::File;
+    use std::os::fd::{AsFd, BorrowedFd};
+    use std::os::unix::fs::{FileTypeExt, MetadataExt};
+
+    use tokio::net::unix::pipe;
+
+    let copy = |descriptor: BorrowedFd<'_>| descriptor.try_clone_to_owned().map(File::from);
+    let (input, output) = (copy(io::stdin().as_fd())?, copy(io::stdout().as_fd())?);
+    let errors = copy(io::stderr().as_fd())?.metadata()?;
+    // What standard error shares must go on blocking, or `eprintln!` would panic when it is full.
+    let make_pollable = |file: &File| {
+        let own = file.metadata()?;
+        let is_shared = (own.dev(), own.ino()) == (errors.dev(), errors.ino());
+        let is_pollable = (own.file_type().is_fifo() || own.file_type().is_socket()) && !is_shared;
+        if is_pollable {
+            rustix::io::ioctl_fionbio(file, true)?;
+        }
+        io::Result::Ok(is_pollable)
+    };
+    io::Write::flush(&mut io::stdout())?;
+    rustix::stdio::dup2_stdout(io::stderr())?;
+    let reader: Reader = match make_pollable(&input)? {
+        true => Box::new(pipe::Receiver::from_file_unchecked(input)?),
+        false => Box::new(tokio::fs::File::from_std(input)),
+    };
+    let writer: Writer = match make_pollable(&output)? {
+        true => Box::new(pipe::Sender::from_file_unchecked(output)?),
+        false => Box::new(tokio::fs::File::from_std(output)),
+    };
+    Ok((reader, writer))
+}
+
+#[cfg(not(unix))]
+pub(super) fn take() -> io::Result<(Reader, Writer)> {
+    Ok((Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout())))
+}
