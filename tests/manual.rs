@@ -15,6 +15,8 @@ pages! {
     declare = "../docs/guides/declare.md",
     extending = "../docs/guides/extending.md",
     layers = "../docs/guides/layers.md",
+    jsonrpsee = "../docs/guides/jsonrpsee.md",
+    agents = "../docs/moltzap/agents.md",
     net = "../docs/net.md",
     released_readme = "released/programs/README.md",
     released_dsl = "released/programs/docs/dsl.md",

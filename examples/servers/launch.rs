@@ -15,7 +15,10 @@ struct Arguments {
 }
 
 /// Runs `server` where the command line says. `framing` is for standard input and output.
-pub async fn launch<P: Contract>(server: &Server<P, impl Host<P>>, framing: Framing) -> std::io::Result<()> {
+pub async fn launch<P: Contract>(
+    server: &Server<P, impl Host<P>>,
+    framing: Framing,
+) -> std::io::Result<()> {
     let arguments = Arguments::parse();
     if arguments.stdio {
         return server.serve_stdio(framing).await;

@@ -89,7 +89,12 @@ impl Toolbox {
     }
 
     /// `report` is called before each step, if the caller has given a `token`.
-    pub async fn slow(&self, Slow { steps, ms }: Slow, token: Option<Id>, report: impl Fn(Progress)) -> Outcome {
+    pub async fn slow(
+        &self,
+        Slow { steps, ms }: Slow,
+        token: Option<Id>,
+        report: impl Fn(Progress),
+    ) -> Outcome {
         // A handler that is cancelled is dropped, and this with it.
         let mut run = Run { stopped_early: &self.stopped_early, has_ended: false };
         for step in 1..=steps {

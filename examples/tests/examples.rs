@@ -1,5 +1,6 @@
 //! Runs each example, and compares what it prints.
 
+mod stdio;
 mod two_versions;
 
 use std::process::Command;

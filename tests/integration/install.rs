@@ -15,7 +15,9 @@ fn shell(folder: &Path, line: &str) -> Command {
     command.args(["-c", line]).current_dir(folder);
     command.env("REPO", format!("file://{}", fs::canonicalize(ROOT).unwrap().display()));
     // The workspace's own target folder already has most of the dependencies.
-    command.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+    let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
+    command.env("CARGO_TARGET_DIR", target);
+    command.env("PATH", format!("{}/debug:{}", target.display(), std::env::var("PATH").unwrap()));
     command
 }
 
@@ -57,6 +59,13 @@ fn the_tutorial_works_word_for_word() {
 
 #[test]
 #[ignore = "builds from scratch"]
+fn the_guides_work_word_for_word() {
+    follow(include_str!("../../docs/guides/mcp.md"));
+    follow(include_str!("../../docs/guides/openrpc.md"));
+}
+
+#[test]
+#[ignore = "builds from scratch"]
 fn the_released_tutorial_still_works() {
     follow(include_str!("../released/programs/docs/tutorial.md"));
 }
@@ -70,7 +79,7 @@ fn follow(tutorial: &str) {
     let page = tutorial.replace("7464", &port.to_string());
     let (folder, mut servers) = (tempfile::tempdir().unwrap(), Vec::new());
     for [prose, language, code] in blocks(&page) {
-        if language == "rust" {
+        if ["rust", "json"].contains(&language) {
             let path = folder.path().join(prose.rsplit('`').nth(1).unwrap());
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, code).unwrap();

@@ -41,14 +41,23 @@ impl handlers::main::ClientCallHandler<Wallet> for Node {
         Ok(quantity(self.chain.head()))
     }
 
-    async fn eth_get_balance(&self, _: Context<'_>, params: EthGetBalanceParams) -> Reply<EthGetBalance> {
+    async fn eth_get_balance(
+        &self,
+        _: Context<'_>,
+        params: EthGetBalanceParams,
+    ) -> Reply<EthGetBalance> {
         let height = params.block.unwrap_or(Height::Tag(Tag::Latest));
         let number = self.chain.find(&height).ok_or_else(NoBlockError::new)?;
-        let ether = if params.address.eq_ignore_ascii_case(RICH_ADDRESS) { 100 + number } else { 0 };
+        let ether =
+            if params.address.eq_ignore_ascii_case(RICH_ADDRESS) { 100 + number } else { 0 };
         Ok(quantity(u128::from(ether) * WEI_IN_ETHER))
     }
 
-    async fn eth_get_block_by_number(&self, _: Context<'_>, params: EthGetBlockByNumberParams) -> Reply<EthGetBlockByNumber> {
+    async fn eth_get_block_by_number(
+        &self,
+        _: Context<'_>,
+        params: EthGetBlockByNumberParams,
+    ) -> Reply<EthGetBlockByNumber> {
         Ok(self.chain.find(&params.block).map(block).into())
     }
 
@@ -67,13 +76,20 @@ impl handlers::main::ClientCallHandler<Wallet> for Node {
         let id = quantity(rand::random::<u128>());
         let subscription = id.clone();
         let notification = move |header| {
-            ServerNotification::EthSubscription(EthSubscriptionParams::new(subscription.clone(), header))
+            ServerNotification::EthSubscription(EthSubscriptionParams::new(
+                subscription.clone(),
+                header,
+            ))
         };
         cx.subscribe(&id, self.chain.heads().map(notification))?;
         Ok(id)
     }
 
-    async fn eth_unsubscribe(&self, cx: Context<'_>, params: EthUnsubscribeParams) -> Reply<EthUnsubscribe> {
+    async fn eth_unsubscribe(
+        &self,
+        cx: Context<'_>,
+        params: EthUnsubscribeParams,
+    ) -> Reply<EthUnsubscribe> {
         Ok(cx.unsubscribe(params.subscription))
     }
 }

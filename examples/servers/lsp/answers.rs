@@ -20,7 +20,10 @@ fn workspace(editor: &Editor) -> MutexGuard<'_, Workspace> {
 impl ClientCallHandler<Editor> for Language {
     async fn initialize(&self, cx: Context<'_>, _: InitializeParams) -> Reply<Initialize> {
         workspace(&cx).phase = Phase::Running;
-        Ok(InitializeResult::new(Capabilities::new(NoOptions::new()), ServerInfo::new("example".into())))
+        Ok(InitializeResult::new(
+            Capabilities::new(NoOptions::new()),
+            ServerInfo::new("example".into()),
+        ))
     }
 
     async fn shutdown(&self, cx: Context<'_>, (): ()) -> Reply<Shutdown> {
@@ -43,7 +46,9 @@ impl ClientCallHandler<Editor> for Language {
     async fn complete(&self, cx: Context<'_>, _: Place) -> Reply<Complete> {
         let sections = ConfigurationParams::new(vec![Section::new("example".into())]);
         Ok(match cx.call::<Configuration>(&sections).await.as_deref() {
-            Ok([Nullable::Value(vocabulary)]) => vocabulary.words.iter().cloned().map(Suggestion::new).collect(),
+            Ok([Nullable::Value(vocabulary)]) => {
+                vocabulary.words.iter().cloned().map(Suggestion::new).collect()
+            }
             _ => Vec::new(),
         })
     }
@@ -58,7 +63,8 @@ impl ClientNotificationHandler<Editor> for Language {
     async fn did_open(&self, cx: Context<'_>, params: DidOpenParams) {
         let Opened { uri, version, text } = params.text_document;
         let document = Document(text);
-        let diagnostics = PublishParams::new(uri.clone(), document.warnings()).with_version(version);
+        let diagnostics =
+            PublishParams::new(uri.clone(), document.warnings()).with_version(version);
         workspace(&cx).documents.insert(uri, document);
         publish(cx, &diagnostics).await;
     }

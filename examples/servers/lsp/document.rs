@@ -26,7 +26,8 @@ impl Document {
             let mut character = 0;
             for piece in text.split_inclusive("TODO").filter(|piece| piece.ends_with("TODO")) {
                 character += piece.encode_utf16().count() as u32;
-                let range = Range::new(Position::new(line, character - 4), Position::new(line, character));
+                let range =
+                    Range::new(Position::new(line, character - 4), Position::new(line, character));
                 warnings.push(Warning::new(range, "Something is left to do.".into()));
             }
         }
@@ -35,7 +36,8 @@ impl Document {
 
     /// The byte at which `position` is. One past the end of a line, or of the text, is at that end.
     fn offset(&self, position: &Position) -> usize {
-        let start: usize = self.0.split_inclusive('\n').take(position.line as usize).map(str::len).sum();
+        let start: usize =
+            self.0.split_inclusive('\n').take(position.line as usize).map(str::len).sum();
         let mut units = 0;
         let before = self.0[start..].chars().take_while(|it| {
             units += it.len_utf16();

@@ -47,7 +47,11 @@ impl Host<Protocol> for Language {
         Mutex::default()
     }
 
-    async fn authorize(&self, editor: &Editor, incoming: Incoming<'_, Protocol>) -> Result<(), RpcError> {
+    async fn authorize(
+        &self,
+        editor: &Editor,
+        incoming: Incoming<'_, Protocol>,
+    ) -> Result<(), RpcError> {
         check_phase(editor, incoming.method())
     }
 
@@ -65,6 +69,8 @@ fn check_phase(editor: &Editor, method: &str) -> Result<(), RpcError> {
     match (editor.state().lock().unwrap().phase, method) {
         (_, "exit") | (Phase::Starting, "initialize") | (Phase::Running, _) => Ok(()),
         (Phase::Starting, _) => Err(TooEarlyError::new().into()),
-        (Phase::ShutDown, _) => Err(RpcError::new(RpcError::INVALID_REQUEST, "The server has shut down")),
+        (Phase::ShutDown, _) => {
+            Err(RpcError::new(RpcError::INVALID_REQUEST, "The server has shut down"))
+        }
     }
 }

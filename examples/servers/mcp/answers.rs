@@ -38,7 +38,9 @@ impl ClientCallHandler<Client> for Mcp {
             ToolCall::Add { arguments } => Toolbox::add(arguments),
             ToolCall::Slow { arguments } => {
                 let token = params._meta.and_then(|meta| meta.progress_token);
-                self.toolbox.slow(arguments, token, |step| drop(cx.notify::<Progressed>(&step))).await
+                self.toolbox
+                    .slow(arguments, token, |step| drop(cx.notify::<Progressed>(&step)))
+                    .await
             }
             ToolCall::CancelledCount {} => self.toolbox.cancelled_count(),
             ToolCall::Ask { arguments } => {
@@ -58,22 +60,38 @@ impl ClientCallHandler<Client> for Mcp {
         Ok(ResourcesListResult::new(Toolbox::resources()))
     }
 
-    async fn resources_read(&self, _: Context<'_>, params: ResourcesReadParams) -> Reply<ResourcesRead> {
+    async fn resources_read(
+        &self,
+        _: Context<'_>,
+        params: ResourcesReadParams,
+    ) -> Reply<ResourcesRead> {
         let text = self.toolbox.read(params.uri).ok_or_else(NoResourceError::new)?;
         Ok(ResourcesReadResult::new(vec![text]))
     }
 
-    async fn resources_subscribe(&self, cx: Context<'_>, params: ResourcesSubscribeParams) -> Reply<ResourcesSubscribe> {
+    async fn resources_subscribe(
+        &self,
+        cx: Context<'_>,
+        params: ResourcesSubscribeParams,
+    ) -> Reply<ResourcesSubscribe> {
         cx.state().state().is_subscribed |= params.uri == MEMO;
         Ok(ResourcesSubscribeResult::new())
     }
 
-    async fn resources_unsubscribe(&self, cx: Context<'_>, params: ResourcesUnsubscribeParams) -> Reply<ResourcesUnsubscribe> {
+    async fn resources_unsubscribe(
+        &self,
+        cx: Context<'_>,
+        params: ResourcesUnsubscribeParams,
+    ) -> Reply<ResourcesUnsubscribe> {
         cx.state().state().is_subscribed &= params.uri != MEMO;
         Ok(ResourcesUnsubscribeResult::new())
     }
 
-    async fn logging_set_level(&self, cx: Context<'_>, params: LoggingSetLevelParams) -> Reply<LoggingSetLevel> {
+    async fn logging_set_level(
+        &self,
+        cx: Context<'_>,
+        params: LoggingSetLevelParams,
+    ) -> Reply<LoggingSetLevel> {
         cx.state().state().level = params.level;
         Ok(LoggingSetLevelResult::new())
     }
@@ -101,7 +119,10 @@ impl Mcp {
     }
 }
 
-async fn ask(cx: Context<'_>, Ask { question }: Ask) -> Result<Outcome, Box<dyn std::error::Error>> {
+async fn ask(
+    cx: Context<'_>,
+    Ask { question }: Ask,
+) -> Result<Outcome, Box<dyn std::error::Error>> {
     cx.call::<Ping>(&PingParams::new()).await?;
     let messages = vec![UserMessage::new(TextContent::new(question))];
     let answer = cx.call::<Sample>(&SampleParams::new(messages, 100)).await?;

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use moltzap_protocol::rpc::{RequestId, RpcError};
 use moltzap_protocol_net::http::{Method, StatusCode, response};
-use moltzap_protocol_net::{Admission, Cancel, Closed, Connection, Host, HttpRequest, Incoming, Peer};
+use moltzap_protocol_net::{
+    Admission, Cancel, Closed, Connection, Host, HttpRequest, Incoming, Peer,
+};
 
 use super::protocol::{ClientNotification, Protocol};
 use super::sessions::{Session, Sessions};
@@ -37,7 +39,10 @@ impl Host<Protocol> for Mcp {
 
     async fn accept(&self, request: &HttpRequest) -> Admission {
         if request.header("mcp-protocol-version").is_some_and(|it| !VERSIONS.contains(&it)) {
-            return Admission::answer(StatusCode::BAD_REQUEST, format!("The versions are {VERSIONS:?}."));
+            return Admission::answer(
+                StatusCode::BAD_REQUEST,
+                format!("The versions are {VERSIONS:?}."),
+            );
         }
         match (request.method(), request.header(SESSION_HEADER)) {
             (_, Some(id)) if self.sessions.find(id).is_none() => {
@@ -48,7 +53,9 @@ impl Host<Protocol> for Mcp {
                 self.sessions.end(id);
                 Admission::answer(StatusCode::NO_CONTENT, "")
             }
-            (&Method::GET | &Method::DELETE, None) => Admission::answer(StatusCode::BAD_REQUEST, NO_SESSION),
+            (&Method::GET | &Method::DELETE, None) => {
+                Admission::answer(StatusCode::BAD_REQUEST, NO_SESSION)
+            }
             _ => Admission::Serve,
         }
     }
@@ -63,7 +70,11 @@ impl Host<Protocol> for Mcp {
         session
     }
 
-    async fn authorize(&self, client: &Client, incoming: Incoming<'_, Protocol>) -> Result<(), RpcError> {
+    async fn authorize(
+        &self,
+        client: &Client,
+        incoming: Incoming<'_, Protocol>,
+    ) -> Result<(), RpcError> {
         if incoming.method() == "initialize" || self.has_session(client) {
             return Ok(());
         }

@@ -19,7 +19,11 @@ fn uncached() -> Uncached {
 }
 
 impl ClientCallHandler<Client> for Mcp {
-    async fn server_discover(&self, _: Context<'_>, _: ServerDiscoverParams) -> Reply<ServerDiscover> {
+    async fn server_discover(
+        &self,
+        _: Context<'_>,
+        _: ServerDiscoverParams,
+    ) -> Reply<ServerDiscover> {
         let capabilities = Capabilities::new(Nothing::new(), Subscribable::new());
         Ok(ServerDiscoverResult::new(uncached(), vec![VERSION.into()], capabilities))
     }
@@ -39,7 +43,9 @@ impl ClientCallHandler<Client> for Mcp {
             ToolCall::CancelledCount {} => self.toolbox.cancelled_count(),
             ToolCall::Ask { arguments } => match params.input_responses.and_then(|it| it.answer) {
                 None => return ask(&params._meta.capabilities, arguments),
-                Some(Reaction { action, content: Some(answer) }) if action == "accept" => Outcome::text(answer.text),
+                Some(Reaction { action, content: Some(answer) }) if action == "accept" => {
+                    Outcome::text(answer.text)
+                }
                 Some(_) => Outcome::failure("The user has not answered."),
             },
         };
@@ -50,15 +56,28 @@ impl ClientCallHandler<Client> for Mcp {
         Ok(ResourcesListResult::new(uncached(), Toolbox::resources()))
     }
 
-    async fn resources_read(&self, _: Context<'_>, params: ResourcesReadParams) -> Reply<ResourcesRead> {
-        let text = self.toolbox.read(params.uri).ok_or_else(|| InvalidParams::at("/uri", "no such resource"))?;
+    async fn resources_read(
+        &self,
+        _: Context<'_>,
+        params: ResourcesReadParams,
+    ) -> Reply<ResourcesRead> {
+        let text = self
+            .toolbox
+            .read(params.uri)
+            .ok_or_else(|| InvalidParams::at("/uri", "no such resource"))?;
         Ok(ResourcesReadResult::new(uncached(), vec![text]))
     }
 
-    async fn subscriptions_listen(&self, cx: Context<'_>, params: SubscriptionsListenParams) -> Reply<SubscriptionsListen> {
+    async fn subscriptions_listen(
+        &self,
+        cx: Context<'_>,
+        params: SubscriptionsListenParams,
+    ) -> Reply<SubscriptionsListen> {
         let id = cx.request_id().ok_or_else(InternalError::default)?;
-        let (origin, mut memo) = (Origin::new(id.parse().or_internal()?), self.toolbox.memo.subscribe());
-        let wants_memo = params.notifications.resource_subscriptions.iter().flatten().any(|uri| uri == MEMO);
+        let (origin, mut memo) =
+            (Origin::new(id.parse().or_internal()?), self.toolbox.memo.subscribe());
+        let wants_memo =
+            params.notifications.resource_subscriptions.iter().flatten().any(|uri| uri == MEMO);
         cx.notify::<Acknowledged>(&AcknowledgedParams::new(origin.clone(), params.notifications))?;
         loop {
             tokio::select! {
@@ -75,7 +94,8 @@ impl ClientNotificationHandler<Client> for Mcp {}
 /// The client is to call again, with its answer.
 fn ask(capabilities: &ClientCapabilities, Ask { question }: Ask) -> Reply<ToolsCall> {
     if capabilities.elicitation.is_none() {
-        let needed = ClientCapabilities::new().with_elicitation(Elicitation::new().with_form(Nothing::new()));
+        let needed = ClientCapabilities::new()
+            .with_elicitation(Elicitation::new().with_form(Nothing::new()));
         return Err(CapabilityError::new(&CapabilityErrorData::new(needed)).into());
     }
     let form = Form::new(question, schema_of::<Answer>()?);

@@ -32,7 +32,11 @@ impl Host<Protocol> for Mcp {
 
     fn open(&self, _: &Peer<Protocol>) {}
 
-    async fn authorize(&self, client: &Client, incoming: Incoming<'_, Protocol>) -> Result<(), RpcError> {
+    async fn authorize(
+        &self,
+        client: &Client,
+        incoming: Incoming<'_, Protocol>,
+    ) -> Result<(), RpcError> {
         let Incoming::Call(call) = incoming else { return Ok(()) };
         judge(client, incoming.method(), call.params_text().parse().ok())
     }
@@ -43,7 +47,9 @@ impl Host<Protocol> for Mcp {
                 let greeting = Request::<Greeting>::from_json(text);
                 Some(unsupported(greeting.map(|it| it.params.protocol_version).unwrap_or_default()))
             }
-            method => judge(client, method, Request::from_json(text).ok().map(|it| it.params)).err(),
+            method => {
+                judge(client, method, Request::from_json(text).ok().map(|it| it.params)).err()
+            }
         }
     }
 
@@ -62,13 +68,18 @@ impl Host<Protocol> for Mcp {
 }
 
 fn judge(client: &Client, method: &str, params: Option<Common>) -> Result<(), RpcError> {
-    let params = params.ok_or_else(|| InvalidParams::at("/_meta", "expected a version and capabilities"))?;
+    let params =
+        params.ok_or_else(|| InvalidParams::at("/_meta", "expected a version and capabilities"))?;
     if let Some(request) = client.http() {
         check_header(request, "MCP-Protocol-Version", Some(&params._meta.version))?;
         check_header(request, "Mcp-Method", Some(method))?;
         match method {
-            "tools/call" => check_header(request, "Mcp-Name", params.name.as_ref().and_then(JsonValue::as_str))?,
-            "resources/read" => check_header(request, "Mcp-Name", params.uri.as_ref().and_then(JsonValue::as_str))?,
+            "tools/call" => {
+                check_header(request, "Mcp-Name", params.name.as_ref().and_then(JsonValue::as_str))?
+            }
+            "resources/read" => {
+                check_header(request, "Mcp-Name", params.uri.as_ref().and_then(JsonValue::as_str))?
+            }
             _ => {}
         }
     }
@@ -78,14 +89,22 @@ fn judge(client: &Client, method: &str, params: Option<Common>) -> Result<(), Rp
     }
 }
 
-fn check_header(request: &HttpRequest, name: &str, in_body: Option<&str>) -> Result<(), HeaderError> {
+fn check_header(
+    request: &HttpRequest,
+    name: &str,
+    in_body: Option<&str>,
+) -> Result<(), HeaderError> {
     let agrees = request.header(name).zip(in_body).is_some_and(|(value, in_body)| {
         match value.strip_prefix("=?base64?").and_then(|it| it.strip_suffix("?=")) {
-            Some(encoded) => encoded.parse::<Base64>().is_ok_and(|bytes| bytes.0 == in_body.as_bytes()),
+            Some(encoded) => {
+                encoded.parse::<Base64>().is_ok_and(|bytes| bytes.0 == in_body.as_bytes())
+            }
             None => value == in_body,
         }
     });
-    agrees.then_some(()).ok_or_else(|| HeaderError::new().with_message(format!("{name} is missing, or differs from the body")))
+    agrees.then_some(()).ok_or_else(|| {
+        HeaderError::new().with_message(format!("{name} is missing, or differs from the body"))
+    })
 }
 
 fn unsupported(requested: String) -> RpcError {

@@ -2,7 +2,9 @@
 
 mod backpressure;
 mod calls;
+mod children;
 mod closing;
+mod control;
 mod extension;
 mod guards;
 pub mod lab;
@@ -13,4 +15,7 @@ pub mod raw;
 mod reconnecting;
 mod reference;
 mod standard;
+mod stock;
 mod tracing;
+mod transports;
+mod web;

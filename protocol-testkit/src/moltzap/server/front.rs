@@ -71,7 +71,9 @@ impl<P: Extension<H>, H: Send + Sync + 'static> Host<P> for Front<P, H> {
         }
         let mut refusal = Response::new(r#"{"error":"Expected a WebSocket upgrade"}"#.to_owned());
         *refusal.status_mut() = StatusCode::BAD_REQUEST;
-        refusal.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
+        refusal
+            .headers_mut()
+            .insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
         Admission::Answer(refusal)
     }
 
