@@ -1,7 +1,7 @@
 //! The command line that the five servers share.
 
 use clap::Parser;
-use moltzap_protocol::rpc::Contract;
+use moltzap_protocol::rpc::Protocol;
 use moltzap_protocol_net::{Framing, Host, Server};
 
 #[derive(Parser)]
@@ -15,16 +15,19 @@ struct Arguments {
 }
 
 /// Runs `server` where the command line says. `framing` is for standard input and output.
-pub async fn launch<P: Contract>(
+///
+/// It answers `rpc.discover` too, so the tools can have its specification from itself.
+pub async fn launch<P: Protocol>(
     server: &Server<P, impl Host<P>>,
     framing: Framing,
 ) -> std::io::Result<()> {
     let arguments = Arguments::parse();
+    let server = server.clone().with_discovery().map_err(std::io::Error::other)?;
     if arguments.stdio {
         return server.serve_stdio(framing).await;
     }
     let listener = tokio::net::TcpListener::bind(arguments.listen).await?;
     println!("listening on http://{}/", listener.local_addr()?);
-    server.clone().listen(listener).await;
+    server.listen(listener).await;
     Ok(())
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use moltzap_protocol::rpc::{Caller, ClientKind, Invocation, Side};
+use moltzap_protocol::rpc::{Caller, ClientKind, Contract, Frame, Invocation, Limits, Side};
 use moltzap_protocol::schema::Bundle;
 use moltzap_protocol::wire::{Invalid, RawJson};
-use moltzap_protocol_net::{CallError, Client, ClientBuilder, ConnectError, Settings};
+use moltzap_protocol_net::{CallError, Client, ClientBuilder, ConnectError, LoginError, Settings};
 use serde_json::Value;
 
 use crate::outcome::{Outcome, Stop, Verdict, complain, print};
@@ -29,7 +29,7 @@ pub struct Arguments {
     params: String,
     #[command(flatten)]
     protocol: spec::Choice,
-    /// A call to make first, such as a login; may be repeated
+    /// A call or a notification to send first, such as a login; may be repeated
     #[arg(long, num_args = 2, value_names = ["METHOD", "PARAMS"])]
     first: Vec<String>,
     /// Then print each notification, until interrupted
@@ -51,9 +51,9 @@ impl Arguments {
         let bundle = self.protocol.bundle::<K::Protocol>()?;
         if self.protocol.is_given() {
             let builder = Client::for_bundle(bundle.clone());
-            return self.call(builder, &bundle, |method, params| bundle.parse_call(method, params));
+            return self.call(builder, &bundle, |method, params| bundle.parse_call(method, params), &bundle);
         }
-        self.call(compiled()?, &bundle, K::from_json)
+        self.call(compiled()?, &bundle, K::from_json, &())
     }
 
     /// `read` gives the call of a method with its params, if the client may make it.
@@ -62,13 +62,29 @@ impl Arguments {
         mut builder: ClientBuilder<K>,
         bundle: &Bundle,
         read: impl Fn(&str, &str) -> Option<Result<K::Call, Invalid>>,
+        rules: &<K::Contract as Contract>::Rules,
     ) -> Outcome {
         let parse = |method: &str, params: &str| {
-            let invalid = |fault| Stop::because(format!("invalid params for {method}: {fault}"));
-            read(method, params).ok_or_else(|| not_callable(bundle, method))?.map_err(invalid)
+            read(method, params).ok_or_else(|| not_callable(bundle, method))?.map_err(|fault| invalid(method, fault))
+        };
+        let notice = |method: &str, params: &str| {
+            let frame = format!(r#"{{"jsonrpc":"2.0","method":{},"params":{}}}"#, Value::from(method), params.parse::<RawJson>()?);
+            match K::Contract::decode_from_client(rules, Limits::new(), &frame).frame {
+                Ok(Frame::Notification(notification)) => Ok(notification),
+                Ok(_) => Err(Invalid::new("a notification", "another frame")),
+                Err(malformed) => Err(malformed.fault().clone()),
+            }
         };
         let call = parse(&self.method, &self.params)?;
         for [method, params] in self.first.as_chunks().0 {
+            if bundle.method(method).is_some_and(|it| it.result.is_none()) {
+                let notification = notice(method, params).map_err(|fault| invalid(method, fault))?;
+                builder = builder.on_connect(move |client: Client<K>| {
+                    let sent = client.notify_any(&notification).map_err(|it| LoginError::Fatal(it.into()));
+                    std::future::ready(sent)
+                });
+                continue;
+            }
             let first = parse(method, params)?;
             builder = builder.on_connect(move |client: Client<K>| {
                 let first = first.clone();
@@ -126,6 +142,10 @@ impl Arguments {
             Ok(Verdict::Good)
         })
     }
+}
+
+fn invalid(method: &str, fault: Invalid) -> Stop {
+    Stop::because(format!("invalid params for {method}: {fault}"))
 }
 
 /// In JSON a line break can only be whitespace.

@@ -6,12 +6,17 @@ mod completions;
 mod diff;
 mod import;
 mod input;
+mod mock;
 #[cfg(feature = "moltzap")]
 mod moltzap;
 mod outcome;
+mod probe;
 mod program;
+mod record;
+mod report;
 mod runtime;
 mod schema;
+mod shell;
 mod spec;
 mod target;
 
@@ -24,9 +29,9 @@ use moltzap_protocol_net::Client;
 #[cfg(feature = "moltzap")]
 pub use moltzap::run_extension;
 
-use crate::program::{Common, main};
+use crate::program::{Common, Purpose, main};
 
-/// Runs `schema`, `check`, `diff`, `import`, `call` or `completions` for the protocol `P`. This is a whole `main`:
+/// Runs each command of `moltzap-rpc` that is not MoltZap's own, for the protocol `P`. This is a whole `main`:
 ///
 /// ```no_run
 /// # moltzap_protocol::protocol! { modules = [], catalogs = { Server = [client] } }
@@ -44,7 +49,7 @@ pub fn run<P: Protocol<ClientCall: Caller>>() -> ExitCode {
         Call(call::Arguments),
     }
     main::<P, Command>(|command, definition| match command {
-        Command::Common(command) => command.run::<P>(definition),
+        Command::Common(command) => command.run::<P>(definition, Purpose::OwnProtocol),
         Command::Call(arguments) => arguments.run(|| Ok(Client::<P::ClientCall>::builder())),
     })
 }

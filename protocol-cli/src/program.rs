@@ -1,4 +1,4 @@
-//! What every binary shares: its name, its help, and the commands that need no network.
+//! What every binary shares: its name, its help, and the commands that are the same in all.
 
 use std::process::ExitCode;
 
@@ -6,7 +6,7 @@ use clap::Subcommand;
 use moltzap_protocol::rpc::Protocol;
 
 use crate::outcome::{self, Outcome};
-use crate::{check, completions, diff, import, schema};
+use crate::{check, completions, diff, import, mock, probe, record, schema};
 
 pub fn main<P: Protocol, C: Subcommand>(run: impl FnOnce(C, clap::Command) -> Outcome) -> ExitCode {
     let definition = C::augment_subcommands(clap::Command::new(program_name()))
@@ -34,22 +34,36 @@ fn program_name() -> String {
     name.strip_suffix(std::env::consts::EXE_SUFFIX).unwrap_or(&name).to_owned()
 }
 
+/// What a binary is used for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    OwnProtocol,
+    #[cfg(feature = "moltzap")]
+    AnyProtocol,
+}
+
 #[derive(Subcommand)]
 pub enum Common {
     Schema(schema::Arguments),
     Check(check::Arguments),
     Diff(diff::Arguments),
     Import(import::Arguments),
+    Mock(mock::Arguments),
+    Probe(probe::Arguments),
+    Record(record::Arguments),
     Completions(completions::Arguments),
 }
 
 impl Common {
-    pub fn run<P: Protocol>(self, definition: clap::Command) -> Outcome {
+    pub fn run<P: Protocol>(self, definition: clap::Command, purpose: Purpose) -> Outcome {
         match self {
             Self::Schema(arguments) => arguments.run::<P>(),
             Self::Check(arguments) => arguments.run::<P>(),
             Self::Diff(arguments) => arguments.run::<P>(),
             Self::Import(arguments) => arguments.run(),
+            Self::Mock(arguments) => arguments.run::<P>(),
+            Self::Probe(arguments) => arguments.run::<P>(),
+            Self::Record(arguments) => arguments.run::<P>(purpose == Purpose::OwnProtocol),
             Self::Completions(arguments) => arguments.run(definition),
         }
     }

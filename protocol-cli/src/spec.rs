@@ -22,6 +22,10 @@ impl Choice {
         self.spec.is_some()
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        self.spec.as_deref()
+    }
+
     pub fn bundle<P: Protocol>(&self) -> Result<Bundle, Stop> {
         bundle::<P>(self.spec.as_deref())
     }

@@ -6,6 +6,7 @@ use moltzap_protocol::schema::Bundle;
 use moltzap_protocol_net::transport::Dialer;
 
 use crate::outcome::Stop;
+use crate::shell::CommandLine;
 
 /// How to reach the server, besides its URL.
 #[derive(clap::Args)]
@@ -13,15 +14,16 @@ pub struct Options {
     /// A header for HTTP and WebSocket, as 'Name: value'; may be repeated
     #[arg(long, short = 'H', value_name = "HEADER")]
     header: Vec<String>,
-    /// How stdio and plain sockets tell frames apart [default: content-length for LSP, and else lines]
-    #[arg(long, value_enum)]
-    pub framing: Option<Framing>,
+    #[arg(long, value_enum, help = FRAMING_HELP)]
+    framing: Option<Framing>,
     /// With the target stdio, the server to start
     #[arg(last = true, value_name = "COMMAND")]
-    pub command: Vec<OsString>,
+    command: Vec<OsString>,
 }
 
 pub const HELP: &str = "The server: http://, https://, ws://, wss://, tcp://HOST:PORT, unix:PATH, or stdio with -- COMMAND..";
+
+pub const FRAMING_HELP: &str = "How stdio and plain sockets tell frames apart [default: content-length for LSP, and else lines]";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Framing {
@@ -42,6 +44,18 @@ pub fn framing(asked: Option<Framing>, bundle: &Bundle) -> moltzap_protocol_net:
 }
 
 impl Options {
+    /// Ends `line` with these options. A header's value may be a secret.
+    pub fn add_to(&self, line: &mut CommandLine) {
+        for (number, header) in (1..).zip(&self.header) {
+            line.words(["--header"]);
+            line.secret(&format!("{}: ", header.split(':').next().unwrap_or_default()), &format!("HEADER_{number}"));
+        }
+        let framing = self.framing.and_then(|it| clap::ValueEnum::to_possible_value(&it));
+        line.words(framing.map(|it| format!("--framing={}", it.get_name())));
+        line.words(self.command.first().map(|_| "--"));
+        line.words(&self.command);
+    }
+
     pub fn dialer(&self, target: &str, bundle: &Bundle) -> Result<Dialer, Stop> {
         let mut dialer = match (target, self.command.split_first()) {
             ("stdio", Some((program, arguments))) => {

@@ -24,7 +24,19 @@
 //! ```
 
 pub mod capture;
+#[cfg(feature = "net")]
+mod examples;
 pub mod import;
 mod json;
+#[cfg(feature = "net")]
+pub mod mock;
+#[cfg(feature = "net")]
+mod plausible;
+#[cfg(feature = "net")]
+pub mod probe;
+pub mod record;
+pub mod report;
 pub mod spec;
 pub mod text;
+#[cfg(feature = "net")]
+mod values;

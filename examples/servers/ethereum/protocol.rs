@@ -7,8 +7,9 @@ declare! {
     brand! { name = Quantity, base = String, pattern = "^0x(0|[1-9a-fA-F][0-9a-fA-F]*)$" }
     brand! { name = Bytes, base = String, pattern = "^0x([0-9a-f]{2})*$" }
     brand! { name = Address, base = String, pattern = "^0x[0-9a-fA-F]{40}$" }
+    brand! { name = Hash, base = String, pattern = "^0x[0-9a-f]{64}$" }
     string_enum! { name = Tag, values = ["earliest", "latest", "safe", "finalized", "pending"] }
-    union! { name = Height, variants = { Number(Quantity), Tag(Tag) } }
+    union! { name = Height, variants = { Number(Quantity), Tag(Tag), Hash(Hash) } }
 
     entity! { name = Header, fields = {
         hash: Bytes, parent_hash: Bytes, sha3_uncles: Bytes, state_root: Bytes, transactions_root: Bytes,

@@ -1,7 +1,6 @@
 //! `conform`: tests a server against the reference model.
 
 use std::io::Write;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use moltzap_protocol::model::Correction;
@@ -9,6 +8,7 @@ use moltzap_protocol_testkit::conform::{self, Check, CheckResult, Options};
 
 use super::secret::REGISTRATION_SECRET;
 use crate::outcome::{Outcome, Stop, Verdict, print};
+use crate::report;
 use crate::runtime::block_on;
 
 /// Test a server against the reference model
@@ -46,12 +46,8 @@ pub struct Arguments {
     /// How long to wait for a frame that is due
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout.as_secs(), value_parser = clap::value_parser!(u64).range(1..=240))]
     timeout: u64,
-    /// Print the report as JSON
-    #[arg(long)]
-    json: bool,
-    /// Also write a JUnit report
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
+    #[command(flatten)]
+    output: report::Options,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -87,13 +83,7 @@ impl Arguments {
         };
         block_on(async {
             let report = conform::run(&url, &options, progress).await.map_err(Stop::because)?;
-            print(if self.json { report.to_json() } else { report.to_string() })?;
-            if let Some(path) = &self.junit {
-                std::fs::write(path, report.to_junit()).map_err(|error| {
-                    Stop::because(format!("cannot write {}: {error}", path.display()))
-                })?;
-            }
-            Ok(Verdict::good_if(report.conforms()))
+            self.output.deliver(&report.to_sheet())
         })
     }
 }

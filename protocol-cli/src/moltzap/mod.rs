@@ -15,7 +15,7 @@ use moltzap_protocol_testkit::server::Extension;
 
 use self::secret::AGENT_KEY;
 use crate::call;
-use crate::program::{Common, main};
+use crate::program::{Common, Purpose, main};
 
 #[derive(Subcommand)]
 enum Command {
@@ -52,7 +52,7 @@ where
     H: Send + Sync + 'static,
 {
     main::<P, Command>(|command, definition| match command {
-        Command::Common(command) => command.run::<P>(definition),
+        Command::Common(command) => command.run::<P>(definition, Purpose::AnyProtocol),
         Command::Call { call, key } => call.run(|| {
             let builder = Client::<P::ClientCall>::builder();
             Ok(match AGENT_KEY.read(key)? {

@@ -9,6 +9,7 @@ use tokio::process::Command;
 
 use super::address::{Address, Site};
 use super::framing::Framing;
+use super::raw::RawClient;
 use super::stream::ByteStream;
 use super::traits::Transport;
 use super::web::{Web, read_body};
@@ -118,6 +119,15 @@ impl Dialer {
             })
         };
         tokio::time::timeout(settings.login_timeout, open).await.map_err(std::io::Error::from)?
+    }
+
+    /// Opens a connection for frames that are written by hand. It fails if the server cannot be reached, also over HTTP.
+    pub async fn raw(&self, settings: &Settings) -> Result<RawClient, ConnectError> {
+        if let Target::Url(Address::Http(site)) = &*self.target {
+            let web = self.web(site)?;
+            tokio::time::timeout(settings.login_timeout, web.connect()).await.map_err(std::io::Error::from)??;
+        }
+        self.open(settings).await.map(RawClient::new)
     }
 
     /// Opens a WebSocket at a URL of the web, whatever its scheme.

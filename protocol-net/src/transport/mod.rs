@@ -11,6 +11,7 @@ mod http_client;
 mod io;
 mod memory;
 mod outgoing;
+mod raw;
 mod stdio;
 mod stream;
 #[cfg(feature = "rustls")]
@@ -27,6 +28,7 @@ pub(crate) use io::{AcceptedSocket, tune};
 pub use memory::InMemory;
 pub use outgoing::Outgoing;
 pub(crate) use outgoing::Role;
+pub use raw::RawClient;
 pub use stream::ByteStream;
 pub(crate) use traits::BATCH_BYTES;
 pub use traits::{Received, Transport};

@@ -45,7 +45,7 @@ impl Judgement {
         Self { line: 0, method: method.map(str::to_owned), verdict }
     }
 
-    pub(super) fn unreadable(message: String) -> Self {
+    pub(crate) fn unreadable(message: String) -> Self {
         Self::new(None, Verdict::Reject { path: String::new(), message })
     }
 

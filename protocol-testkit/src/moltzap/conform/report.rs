@@ -3,12 +3,10 @@
 use std::fmt::{self, Display};
 use std::time::Duration;
 
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
-use serde_json::{Value, json};
+use moltzap_protocol_tools::report::{Row, Sheet, Status};
+use serde_json::json;
 
 use super::{Check, Departure};
-
-const SUITE: &str = "conform";
 
 /// The results of a run. `Display` gives the failures and a summary.
 #[derive(Debug, Clone)]
@@ -58,70 +56,44 @@ impl Outcome {
 impl Report {
     /// Whether something was checked, and nothing failed.
     pub fn conforms(&self) -> bool {
-        self.count("passed") > 0 && self.count("failed") == 0
-    }
-
-    fn count(&self, outcome: &str) -> usize {
-        self.results.iter().filter(|result| result.outcome.name() == outcome).count()
+        self.to_sheet().conforms()
     }
 
     /// `{conforms, seed, passed, failed, skipped, checks: [{name, outcome, corrections, seconds, departure?}]}`.
     pub fn to_json(&self) -> String {
-        let check = |result: &CheckResult| {
-            let mut entry = json!({ "name": result.check.name, "outcome": result.outcome.name(), "corrections": result.check.corrections, "seconds": result.time.as_secs_f64() });
-            if let Outcome::Failed(it) = &result.outcome {
-                entry["departure"] = json!({ "steps": it.steps, "place": it.place, "expected": it.expected, "got": it.got });
-            }
-            entry
-        };
-        let mut report = json!({
-            "conforms": self.conforms(), "seed": self.seed,
-            "passed": self.count("passed"), "failed": self.count("failed"), "skipped": self.count("skipped"),
-            "checks": Value::from_iter(self.results.iter().map(check)),
-        });
-        report.sort_all_objects();
-        format!("{report:#}\n")
+        self.to_sheet().to_json()
     }
 
-    /// A JUnit XML report. The suite's name is always the same, so that CI can follow its history.
+    /// A JUnit XML report.
     pub fn to_junit(&self) -> String {
-        let mut suite = TestSuite::new(SUITE);
-        suite.add_property(("seed", self.seed.to_string().as_str()));
-        for CheckResult { check, outcome, time } in &self.results {
-            let status = match outcome {
-                Outcome::Passed => TestCaseStatus::success(),
-                Outcome::Skipped => TestCaseStatus::skipped(),
-                Outcome::Failed(departure) => {
-                    let mut failure = TestCaseStatus::non_success(NonSuccessKind::Failure);
-                    failure.set_message(check.about).set_description(departure.to_string());
-                    failure
-                }
-            };
-            let mut case = TestCase::new(check.name, status);
-            case.set_classname(SUITE).set_time(*time);
-            suite.add_test_case(case);
-        }
-        let mut report = quick_junit::Report::new(SUITE);
-        report.add_test_suite(suite).to_string().expect("writing to a string cannot fail")
+        self.to_sheet().to_junit()
+    }
+
+    /// The report in the form that it shares with `probe`'s.
+    pub fn to_sheet(&self) -> Sheet {
+        Sheet { suite: "conform", seed: self.seed, rows: self.results.iter().map(CheckResult::row).collect() }
+    }
+}
+
+impl CheckResult {
+    fn row(&self) -> Row {
+        let Self { check, outcome, time } = self;
+        let mut more = json!({ "corrections": check.corrections });
+        let status = match outcome {
+            Outcome::Passed => Status::Passed,
+            Outcome::Skipped => Status::Skipped,
+            Outcome::Failed(it) => {
+                more["departure"] = json!({ "steps": it.steps, "place": it.place, "expected": it.expected, "got": it.got });
+                let corrections = String::from_iter(check.corrections.iter().map(|it| format!(" [{it}]")));
+                Status::Failed { headline: format!("{}{corrections}", check.about), detail: it.to_string() }
+            }
+        };
+        Row { name: check.name.into(), status, time: *time, more }
     }
 }
 
 impl Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for CheckResult { check, outcome, .. } in &self.results {
-            if let Outcome::Failed(departure) = outcome {
-                let corrections =
-                    String::from_iter(check.corrections.iter().map(|it| format!(" [{it}]")));
-                writeln!(f, "FAILED {}{corrections}: {}\n{departure}", check.name, check.about)?;
-            }
-        }
-        let [passed, failed, skipped] =
-            ["passed", "failed", "skipped"].map(|outcome| self.count(outcome));
-        let aside = if passed + failed == 0 { "; nothing was checked" } else { "" };
-        writeln!(
-            f,
-            "{passed} passed, {failed} failed, {skipped} skipped (seed {}){aside}",
-            self.seed
-        )
+        self.to_sheet().fmt(f)
     }
 }

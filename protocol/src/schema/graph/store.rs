@@ -76,6 +76,22 @@ impl Graph {
         self.annotations(id).any(|about| about.is_secret)
     }
 
+    /// Whether any schema's values are credentials.
+    pub fn has_secrets(&self) -> bool {
+        self.nodes.iter().any(|node| node.about().is_secret)
+    }
+
+    /// Whether a value of `id` can have a credential anywhere within it.
+    pub fn reaches_secret(&self, id: NodeId) -> bool {
+        let (mut seen, mut unseen) = (std::collections::BTreeSet::new(), vec![id]);
+        while let Some(id) = unseen.pop() {
+            if seen.insert(id) {
+                unseen.extend(self.node(id).constraints().iter().flat_map(super::Constraint::children));
+            }
+        }
+        seen.iter().any(|id| self.node(*id).about().is_secret)
+    }
+
     /// Whether any map has credentials as its keys.
     pub(in crate::schema) fn has_secret_keys(&self) -> bool {
         let objects = self.nodes.iter().flat_map(Node::rules).filter_map(Rules::as_object);

@@ -67,7 +67,7 @@ impl Graph {
     }
 
     /// Whether `value` follows `rules`. Rules for another kind of value ask nothing of it.
-    pub(super) fn follows(&self, rules: &Rules, value: &JsonValue) -> Option<bool> {
+    pub fn follows(&self, rules: &Rules, value: &JsonValue) -> Option<bool> {
         Run::new(self, value).rules(rules, value)
     }
 
