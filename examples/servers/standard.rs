@@ -19,7 +19,11 @@ protocol! { name = "Standard", version = "1.0" }
 #[tokio::main]
 async fn main() -> std::io::Result<()> {
     let server = Server::<Protocol>::default()
-        .on::<Subtract>(async |_, it| Ok(it.minuend.checked_sub(it.subtrahend).ok_or_else(OverflowError::new)?))
-        .on::<Sum>(async |_, numbers| Ok(numbers.into_iter().try_fold(0, i64::checked_add).ok_or_else(OverflowError::new)?));
+        .on::<Subtract>(async |_, it| {
+            Ok(it.minuend.checked_sub(it.subtrahend).ok_or_else(OverflowError::new)?)
+        })
+        .on::<Sum>(async |_, numbers| {
+            Ok(numbers.into_iter().try_fold(0, i64::checked_add).ok_or_else(OverflowError::new)?)
+        });
     launch::launch(&server, Framing::Lines).await
 }

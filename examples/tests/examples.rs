@@ -1,5 +1,6 @@
 //! Runs each example, and compares what it prints.
 
+mod probed;
 mod stdio;
 mod two_versions;
 

@@ -51,7 +51,12 @@ impl Arguments {
         let bundle = self.protocol.bundle::<K::Protocol>()?;
         if self.protocol.is_given() {
             let builder = Client::for_bundle(bundle.clone());
-            return self.call(builder, &bundle, |method, params| bundle.parse_call(method, params), &bundle);
+            return self.call(
+                builder,
+                &bundle,
+                |method, params| bundle.parse_call(method, params),
+                &bundle,
+            );
         }
         self.call(compiled()?, &bundle, K::from_json, &())
     }
@@ -65,10 +70,16 @@ impl Arguments {
         rules: &<K::Contract as Contract>::Rules,
     ) -> Outcome {
         let parse = |method: &str, params: &str| {
-            read(method, params).ok_or_else(|| not_callable(bundle, method))?.map_err(|fault| invalid(method, fault))
+            read(method, params)
+                .ok_or_else(|| not_callable(bundle, method))?
+                .map_err(|fault| invalid(method, fault))
         };
         let notice = |method: &str, params: &str| {
-            let frame = format!(r#"{{"jsonrpc":"2.0","method":{},"params":{}}}"#, Value::from(method), params.parse::<RawJson>()?);
+            let frame = format!(
+                r#"{{"jsonrpc":"2.0","method":{},"params":{}}}"#,
+                Value::from(method),
+                params.parse::<RawJson>()?
+            );
             match K::Contract::decode_from_client(rules, Limits::new(), &frame).frame {
                 Ok(Frame::Notification(notification)) => Ok(notification),
                 Ok(_) => Err(Invalid::new("a notification", "another frame")),
@@ -78,9 +89,11 @@ impl Arguments {
         let call = parse(&self.method, &self.params)?;
         for [method, params] in self.first.as_chunks().0 {
             if bundle.method(method).is_some_and(|it| it.result.is_none()) {
-                let notification = notice(method, params).map_err(|fault| invalid(method, fault))?;
+                let notification =
+                    notice(method, params).map_err(|fault| invalid(method, fault))?;
                 builder = builder.on_connect(move |client: Client<K>| {
-                    let sent = client.notify_any(&notification).map_err(|it| LoginError::Fatal(it.into()));
+                    let sent =
+                        client.notify_any(&notification).map_err(|it| LoginError::Fatal(it.into()));
                     std::future::ready(sent)
                 });
                 continue;

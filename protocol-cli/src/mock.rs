@@ -15,7 +15,9 @@ use crate::{spec, target};
 ///
 /// It stops on SIGINT or SIGTERM, or at the end of its input.
 #[derive(clap::Args)]
-#[command(after_help = "mock --spec openrpc.json --listen 127.0.0.1:8080\nmock --spec mcp.json --stdio --replies replies.json")]
+#[command(
+    after_help = "mock --spec openrpc.json --listen 127.0.0.1:8080\nmock --spec mcp.json --stdio --replies replies.json"
+)]
 pub struct Arguments {
     #[command(flatten)]
     protocol: spec::Choice,
@@ -46,17 +48,27 @@ impl Arguments {
         if let Some(path) = &self.replies {
             mock = Input::new(path).parse(|text| mock.with_replies(text))?;
         }
-        let server = self.allow_origin.iter().try_fold(mock.into_server(), |server, it| server.allow_origin(it));
+        let server = self
+            .allow_origin
+            .iter()
+            .try_fold(mock.into_server(), |server, it| server.allow_origin(it));
         let server = server.map_err(Stop::because)?;
         block_on(async {
             let stop = interrupted()?;
             let serve = async {
                 let Some(address) = &self.listen else {
-                    return server.serve_stdio(target::framing(self.framing, &bundle)).await.map_err(Stop::because);
+                    return server
+                        .serve_stdio(target::framing(self.framing, &bundle))
+                        .await
+                        .map_err(Stop::because);
                 };
-                let cannot_listen = |error| Stop::because(format!("cannot listen on {address}: {error}"));
+                let cannot_listen =
+                    |error| Stop::because(format!("cannot listen on {address}: {error}"));
                 let listener = TcpListener::bind(address).await.map_err(cannot_listen)?;
-                print(format!("listening on http://{}/\n", listener.local_addr().map_err(cannot_listen)?))?;
+                print(format!(
+                    "listening on http://{}/\n",
+                    listener.local_addr().map_err(cannot_listen)?
+                ))?;
                 server.clone().listen(listener).await;
                 Ok(())
             };

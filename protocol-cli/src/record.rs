@@ -40,7 +40,8 @@ impl Arguments {
     /// Without `--spec`, the traffic is judged as that of `P` only if it `is_likely_its_own`.
     pub fn run<P: Protocol>(self, is_likely_its_own: bool) -> Outcome {
         let bundle = self.protocol.bundle::<P>()?;
-        let unwritable = |error| Stop::because(format!("cannot write {}: {error}", self.capture.display()));
+        let unwritable =
+            |error| Stop::because(format!("cannot write {}: {error}", self.capture.display()));
         let mut recorder = Recorder::new(&self.capture).map_err(unwritable)?;
         if self.protocol.is_given() {
             recorder = recorder.masking(&bundle).judged_by(Judge::for_bundle(&bundle));
@@ -49,12 +50,16 @@ impl Arguments {
         }
         let signals = signals::catch().map_err(Stop::because)?;
         let mut command = Command::new(&self.command[0]);
-        let started = command.args(&self.command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut server = started.map_err(|error| Stop::because(format!("cannot start {}: {error}", self.command[0].display())))?;
+        let started =
+            command.args(&self.command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut server = started.map_err(|error| {
+            Stop::because(format!("cannot start {}: {error}", self.command[0].display()))
+        })?;
 
         let recording = recorder.start(warn);
         let [requests, replies] = [Side::Client, Side::Server].map(|sender| recording.tap(sender));
-        let (input, output) = server.stdin.take().zip(server.stdout.take()).expect("both are piped");
+        let (input, output) =
+            server.stdin.take().zip(server.stdout.take()).expect("both are piped");
         let reads = Arc::<AtomicU64>::default();
         let output = Watched { output, reads: Arc::clone(&reads) };
         // A side that fails has gone, and the other learns that as its pipe is dropped.
@@ -115,7 +120,9 @@ mod signals {
             if let Some(status) = server.try_wait()? {
                 return Ok(status);
             }
-            for signal in signals.wait().filter(|it| *it != SIGCHLD).filter_map(Signal::from_named_raw) {
+            for signal in
+                signals.wait().filter(|it| *it != SIGCHLD).filter_map(Signal::from_named_raw)
+            {
                 let _it_may_just_have_ended = kill_process(Pid::from_child(server), signal);
             }
         }
@@ -123,7 +130,8 @@ mod signals {
 
     pub fn exit_like(status: ExitStatus) -> ! {
         let signal = status.signal().unwrap_or_default();
-        let _the_code_says_it_too = status.signal().map(signal_hook::low_level::emulate_default_handler);
+        let _the_code_says_it_too =
+            status.signal().map(signal_hook::low_level::emulate_default_handler);
         std::process::exit(status.code().unwrap_or(128 + signal))
     }
 }

@@ -7,7 +7,7 @@ use moltzap_protocol_tools::report::Sheet;
 use crate::outcome::{Outcome, Stop, Verdict, print};
 
 #[derive(clap::Args)]
-pub struct Options {
+pub struct Output {
     /// Print the report as JSON
     #[arg(long)]
     json: bool,
@@ -16,11 +16,12 @@ pub struct Options {
     junit: Option<PathBuf>,
 }
 
-impl Options {
+impl Output {
     pub fn deliver(&self, sheet: &Sheet) -> Outcome {
         print(if self.json { sheet.to_json() } else { sheet.to_string() })?;
         if let Some(path) = &self.junit {
-            let unwritable = |error| Stop::because(format!("cannot write {}: {error}", path.display()));
+            let unwritable =
+                |error| Stop::because(format!("cannot write {}: {error}", path.display()));
             std::fs::write(path, sheet.to_junit()).map_err(unwritable)?;
         }
         Ok(Verdict::good_if(sheet.conforms()))

@@ -48,7 +48,10 @@ impl Options {
     pub fn add_to(&self, line: &mut CommandLine) {
         for (number, header) in (1..).zip(&self.header) {
             line.words(["--header"]);
-            line.secret(&format!("{}: ", header.split(':').next().unwrap_or_default()), &format!("HEADER_{number}"));
+            line.secret(
+                &format!("{}: ", header.split(':').next().unwrap_or_default()),
+                &format!("HEADER_{number}"),
+            );
         }
         let framing = self.framing.and_then(|it| clap::ValueEnum::to_possible_value(&it));
         line.words(framing.map(|it| format!("--framing={}", it.get_name())));

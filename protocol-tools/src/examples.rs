@@ -11,11 +11,17 @@ pub fn sound<'a>(bundle: &'a Bundle, method: &'a MethodEntry) -> impl Iterator<I
 }
 
 /// A sentence for each example of `methods` that does not.
-pub fn warnings<'a>(bundle: &Bundle, methods: impl Iterator<Item = &'a MethodEntry>) -> Vec<String> {
+pub fn warnings<'a>(
+    bundle: &Bundle,
+    methods: impl Iterator<Item = &'a MethodEntry>,
+) -> Vec<String> {
     let examples = methods.flat_map(|method| method.examples.iter().map(move |it| (method, it)));
     let warning = |(method, example): (&MethodEntry, &Example)| {
         let (fault, name) = (check(bundle, method, example).err()?, &example.name);
-        Some(printable(&format!("the example \"{name}\" of {} breaks its schema, and is not used: {fault}", method.name)))
+        Some(printable(&format!(
+            "the example \"{name}\" of {} breaks its schema, and is not used: {fault}",
+            method.name
+        )))
     };
     examples.filter_map(warning).collect()
 }

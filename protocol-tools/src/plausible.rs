@@ -7,7 +7,8 @@ use moltzap_protocol::wire::{JsonValue, Uuid};
 
 use crate::values::{Leaf, last_word, with_leaves};
 
-const WORDS: [&str; 8] = ["harbour", "lantern", "meadow", "compass", "orchard", "summit", "willow", "ember"];
+const WORDS: [&str; 8] =
+    ["harbour", "lantern", "meadow", "compass", "orchard", "summit", "willow", "ember"];
 const SENTENCES: [&str; 4] = [
     "The report is ready for review.",
     "Everything arrived on time.",
@@ -24,8 +25,13 @@ pub fn value(graph: &Graph, node: NodeId, random: &mut Rng) -> Option<JsonValue>
     };
     let plain = Generator::new(graph, Style::Ordinary, &mut choose).value(node)?;
     Some(with_leaves(graph, node, &plain, &mut |leaf| {
-        let given = graph.annotations(leaf.node).flat_map(|it| it.examples.iter().chain(&it.default));
-        given.cloned().chain(of_its_format(graph, leaf, random)).chain(of_its_name(leaf, random)).collect()
+        let given =
+            graph.annotations(leaf.node).flat_map(|it| it.examples.iter().chain(&it.default));
+        given
+            .cloned()
+            .chain(of_its_format(graph, leaf, random))
+            .chain(of_its_name(leaf, random))
+            .collect()
     }))
 }
 
@@ -37,7 +43,8 @@ pub fn of_its_format(graph: &Graph, leaf: &Leaf<'_>, random: &mut Rng) -> Option
     };
     let (is_unsigned, bits) = format.split_once("int").map(|(sign, bits)| (sign == "u", bits))?;
     let bits = bits.parse::<u32>().ok().filter(|bits| (1..=64).contains(bits))?;
-    let (least, end) = if is_unsigned { (0, 1 << bits) } else { (-1 << (bits - 1), 1 << (bits - 1)) };
+    let (least, end) =
+        if is_unsigned { (0, 1 << bits) } else { (-1 << (bits - 1), 1 << (bits - 1)) };
     Some(number.to_i128()?.clamp(least, end - 1_i128).into())
 }
 
@@ -45,7 +52,11 @@ fn of_its_name(leaf: &Leaf<'_>, random: &mut Rng) -> Option<JsonValue> {
     let word = last_word(leaf.key);
     match leaf.value.as_bool() {
         Some(_) => (word == "error").then(|| false.into()),
-        None => leaf.value.as_str().and(text_of(&word, random).or_else(|| text_of("name", random))).map(Into::into),
+        None => leaf
+            .value
+            .as_str()
+            .and(text_of(&word, random).or_else(|| text_of("name", random)))
+            .map(Into::into),
     }
 }
 
@@ -53,7 +64,9 @@ fn of_its_name(leaf: &Leaf<'_>, random: &mut Rng) -> Option<JsonValue> {
 fn text_of(kind: &str, random: &mut Rng) -> Option<String> {
     let (word, number) = (random.choice(WORDS)?, random.u8(10..28));
     Some(match kind {
-        "uri" | "url" | "uri-reference" | "iri" | "href" | "link" => format!("https://example.com/{word}/{number}"),
+        "uri" | "url" | "uri-reference" | "iri" | "href" | "link" => {
+            format!("https://example.com/{word}/{number}")
+        }
         "email" => format!("{word}@example.com"),
         "hostname" | "host" => format!("{word}.example.com"),
         "ipv4" | "ip" => format!("192.0.2.{number}"),
@@ -61,11 +74,16 @@ fn text_of(kind: &str, random: &mut Rng) -> Option<String> {
         "date-time" | "at" | "timestamp" => format!("2026-05-{number}T10:{number}:00Z"),
         "date" => format!("2026-05-{number}"),
         "time" => format!("10:{number}:00Z"),
-        "uuid" | "id" => Uuid::from_u128(random.u128(..) & !(0xf << 76 | 3 << 62) | 4 << 76 | 2 << 62).to_string(),
+        "uuid" | "id" => {
+            Uuid::from_u128(random.u128(..) & !(0xf << 76 | 3 << 62) | 4 << 76 | 2 << 62)
+                .to_string()
+        }
         "byte" | "base64" | "blob" => "SGVsbG8=".into(),
         "path" | "file" | "cwd" | "directory" => format!("/example/{word}"),
         "version" => format!("1.{number}.0"),
-        "description" | "text" | "message" | "summary" | "body" | "content" | "reason" => random.choice(SENTENCES)?.into(),
+        "description" | "text" | "message" | "summary" | "body" | "content" | "reason" => {
+            random.choice(SENTENCES)?.into()
+        }
         "name" => format!("{word}-{number}"),
         _ => return None,
     })

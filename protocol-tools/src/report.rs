@@ -116,6 +116,10 @@ impl Display for Sheet {
         }
         let [passed, failed, skipped] = ["passed", "failed", "skipped"].map(|it| self.count(it));
         let aside = if passed + failed == 0 { "; nothing was checked" } else { "" };
-        writeln!(f, "{passed} passed, {failed} failed, {skipped} skipped (seed {}){aside}", self.seed)
+        writeln!(
+            f,
+            "{passed} passed, {failed} failed, {skipped} skipped (seed {}){aside}",
+            self.seed
+        )
     }
 }

@@ -38,7 +38,8 @@ fn rewritten(
 ) -> Option<JsonValue> {
     let Leaf { node, key, value } = *place;
     let rules = || {
-        let mut of_kind = graph.cases(node).map(|it| &it.rules).filter(|it| it.has_kind(Kind::of(value)));
+        let mut of_kind =
+            graph.cases(node).map(|it| &it.rules).filter(|it| it.has_kind(Kind::of(value)));
         let is_alone = of_kind.clone().count() == 1;
         of_kind.find(|rules| is_alone || graph.follows(rules, value) != Some(false))
     };
@@ -53,7 +54,8 @@ fn rewritten(
     } else if let Some(items) = value.as_array() {
         let rules = rules();
         let items = items.iter().enumerate().map(|(index, value)| {
-            let node = if let Some(Rules::Array(array)) = rules { array.item(index) } else { NodeId::ANY };
+            let node =
+                if let Some(Rules::Array(array)) = rules { array.item(index) } else { NodeId::ANY };
             let key = graph.node(node).about().title.as_deref().unwrap_or(key);
             rewritten(graph, &Leaf { node, key, value }, propose)
         });

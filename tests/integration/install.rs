@@ -65,6 +65,13 @@ fn the_guides_work_word_for_word() {
 }
 
 #[test]
+#[ignore = "needs the built binary"]
+fn the_page_on_services_works_word_for_word() {
+    let link = format!("```console\n$ ln -s '{ROOT}/examples' examples\n```\n");
+    follow(&(link + include_str!("../../docs/services.md")));
+}
+
+#[test]
 #[ignore = "builds from scratch"]
 fn the_released_tutorial_still_works() {
     follow(include_str!("../released/programs/docs/tutorial.md"));
@@ -96,7 +103,8 @@ fn follow(tutorial: &str) {
             } else {
                 attempt(folder.path(), line)
             };
-            let should_succeed = !shown.starts_with("error:") && !shown.starts_with("breaks:");
+            let should_succeed =
+                !["error:", "breaks:", "FAILED"].iter().any(|it| shown.starts_with(it));
             assert!(
                 is_success == should_succeed && output.contains(shown.trim()),
                 "{line}\n{output}"

@@ -24,6 +24,7 @@ mod model;
 mod net;
 mod other_crates;
 mod patterns;
+mod probe;
 mod random_schemas;
 mod schema;
 mod secrets;

@@ -39,7 +39,10 @@ impl Chain {
         match height {
             Height::Tag(Tag::Earliest) => Some(0),
             Height::Tag(_) => Some(self.head()),
-            Height::Hash(hex) => u64::from_str_radix(&hex[2..], 16).ok()?.checked_sub(1).filter(|it| *it <= self.head()),
+            Height::Hash(hex) => u64::from_str_radix(&hex[2..], 16)
+                .ok()?
+                .checked_sub(1)
+                .filter(|it| *it <= self.head()),
             Height::Number(hex) => {
                 u64::from_str_radix(&hex[2..], 16).ok().filter(|it| *it <= self.head())
             }

@@ -47,7 +47,7 @@ pub struct Arguments {
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout.as_secs(), value_parser = clap::value_parser!(u64).range(1..=240))]
     timeout: u64,
     #[command(flatten)]
-    output: report::Options,
+    output: report::Output,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

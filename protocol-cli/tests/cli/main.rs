@@ -4,6 +4,7 @@ mod check;
 mod diff;
 mod released;
 mod serve;
+mod services;
 mod spec;
 
 use std::io::{Seek, Write};

@@ -125,7 +125,9 @@ impl Dialer {
     pub async fn raw(&self, settings: &Settings) -> Result<RawClient, ConnectError> {
         if let Target::Url(Address::Http(site)) = &*self.target {
             let web = self.web(site)?;
-            tokio::time::timeout(settings.login_timeout, web.connect()).await.map_err(std::io::Error::from)??;
+            tokio::time::timeout(settings.login_timeout, web.connect())
+                .await
+                .map_err(std::io::Error::from)??;
         }
         self.open(settings).await.map(RawClient::new)
     }

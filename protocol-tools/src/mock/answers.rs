@@ -70,7 +70,8 @@ impl Mock {
         let (method, graph) = (call.entry(), self.bundle.graph());
         let params = by_name(graph, method.params, call.params());
         let mut canned = self.replies.get(&method.name).into_iter().flatten();
-        if let Some(canned) = canned.find(|it| it.params.as_ref().is_none_or(|own| *own == params)) {
+        if let Some(canned) = canned.find(|it| it.params.as_ref().is_none_or(|own| *own == params))
+        {
             return canned.outcome.clone();
         }
         let mut hasher = DefaultHasher::new();

@@ -34,21 +34,28 @@ pub(super) fn read(bundle: &Bundle, text: &str) -> Result<Vec<(String, Canned)>,
     let json = parse_json(text).map_err(|fault| RepliesError(fault.to_string()))?;
     let checked = json.parse().and_then(|entries: Vec<file::Entry>| {
         let entries = entries.into_iter().enumerate();
-        entries.map(|(at, it)| check(bundle, it).map_err(|fault| fault.under(&at.to_string()))).collect()
+        entries
+            .map(|(at, it)| check(bundle, it).map_err(|fault| fault.under(&at.to_string())))
+            .collect()
     });
     checked.map_err(|fault| RepliesError(fault.to_string()))
 }
 
 fn check(bundle: &Bundle, entry: file::Entry) -> Result<(String, Canned), Invalid> {
     let file::Entry { method: name, params, result, error } = entry;
-    let method = bundle.method(&name).filter(|it| it.result.is_some() && it.is_sent_by(Side::Client));
-    let method = method.ok_or_else(|| Invalid::new("a call that the client makes", format!("{name:?}")).under("method"))?;
+    let method =
+        bundle.method(&name).filter(|it| it.result.is_some() && it.is_sent_by(Side::Client));
+    let method = method.ok_or_else(|| {
+        Invalid::new("a call that the client makes", format!("{name:?}")).under("method")
+    })?;
     if let Some(params) = &params {
         bundle.call(&name, params.clone()).map_err(|fault| fault.under("params"))?;
     }
     let outcome = match (result, error) {
         (Some(result), None) => {
-            bundle.check_result(method, &RawJson::of(&result)).map_err(|fault| fault.under("result"))?;
+            bundle
+                .check_result(method, &RawJson::of(&result))
+                .map_err(|fault| fault.under("result"))?;
             Ok(result)
         }
         (None, Some(file::Failure { code, message, data })) => {

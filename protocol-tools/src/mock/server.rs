@@ -33,8 +33,16 @@ impl Host<Bundle> for Mock {
 
     fn open(&self, _: &Peer<Bundle>) {}
 
-    fn respond(&self, connection: &Connection<Bundle, ()>, response: &mut response::Parts, _: Option<i64>) {
-        connection.http().into_iter().for_each(|request| allow_its_page(request, &mut response.headers));
+    fn respond(
+        &self,
+        connection: &Connection<Bundle, ()>,
+        response: &mut response::Parts,
+        _: Option<i64>,
+    ) {
+        connection
+            .http()
+            .into_iter()
+            .for_each(|request| allow_its_page(request, &mut response.headers));
     }
 }
 

@@ -21,6 +21,9 @@ const SWEEPS: usize = 12;
 /// How many values one call's params may have. It keeps a frame well below any server's limit.
 const BUDGET: u64 = 4000;
 
+/// How many of the ids in one call's params are taken from earlier results.
+const MOST_REUSED: usize = 16;
+
 pub(super) struct Maker<'a> {
     bundle: &'a Bundle,
     pub(super) random: Rng,
@@ -36,7 +39,11 @@ impl<'a> Maker<'a> {
     pub(super) fn valid(&mut self, method: &MethodEntry, round: usize) -> Option<JsonValue> {
         let (graph, random) = (self.bundle.graph(), &mut self.random);
         let sweep = round.checked_sub(ORDINARY_ROUNDS).filter(|it| *it < SWEEPS);
-        let style = if round < ORDINARY_ROUNDS || sweep.is_none() && round % 4 == 0 { Style::Ordinary } else { Style::Awkward };
+        let style = if round < ORDINARY_ROUNDS || sweep.is_none() && round % 4 == 0 {
+            Style::Ordinary
+        } else {
+            Style::Awkward
+        };
         // OpenRPC takes params both ways if it does not say which, but such a server mostly wants an array.
         let mut cases = Vec::from_iter(graph.cases(method.params));
         if self.bundle.origin().is_some() && cases.iter().any(|it| it.rules.has_kind(Kind::Array)) {
@@ -52,11 +59,13 @@ impl<'a> Maker<'a> {
         let params = Generator::new(graph, style, &mut choose).with_budget(BUDGET).of_case(case)?;
 
         let reuses = round < ORDINARY_ROUNDS + SWEEPS || random.u8(..4) > 0;
+        let mut ids_left = if reuses { MOST_REUSED } else { 0 };
         let params = with_leaves(graph, method.params, &params, &mut |leaf| {
-            let mut proposals = self.identifiers.suggest(graph, &method.name, leaf, random);
-            proposals.retain(|_| reuses);
-            proposals.extend(plausible::of_its_format(graph, leaf, random));
-            proposals
+            let id = (ids_left > 0)
+                .then(|| self.identifiers.suggest(graph, &method.name, leaf, random))
+                .flatten();
+            ids_left -= usize::from(id.is_some());
+            id.into_iter().chain(plausible::of_its_format(graph, leaf, random)).collect()
         });
         Some(params).filter(|it| it.levels() > 0 && graph.takes(method.params, it) == Some(true))
     }
@@ -64,13 +73,17 @@ impl<'a> Maker<'a> {
     /// Params with one fault.
     pub(super) fn invalid(&mut self, method: &MethodEntry) -> Option<JsonValue> {
         // The second sweep has every optional member, and small values.
-        let round = if self.random.bool() { ORDINARY_ROUNDS + 1 } else { 4 * self.random.usize(4..12) };
+        let round =
+            if self.random.bool() { ORDINARY_ROUNDS + 1 } else { 4 * self.random.usize(4..12) };
         let (valid, graph) = (self.valid(method, round)?, self.bundle.graph());
         let mut choose = |options: usize| self.random.usize(..options);
         let generator = Generator::new(graph, Style::Ordinary, &mut choose);
         let miss = generator.with_budget(BUDGET).near_miss(method.params, &valid)?;
         // Many servers read `null` as a member that is left out, and readers differ on whether they may.
-        let may_be_left_out = || without(&miss.json, &miss.path).is_some_and(|it| graph.takes(method.params, &it) == Some(true));
+        let may_be_left_out = || {
+            without(&miss.json, &miss.path)
+                .is_some_and(|it| graph.takes(method.params, &it) == Some(true))
+        };
         let is_debatable = miss.fault == "null" && may_be_left_out();
         Some(miss.json.clone()).filter(|it| it.levels() > 0 && !is_debatable)
     }

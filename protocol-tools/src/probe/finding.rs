@@ -70,7 +70,11 @@ pub(super) struct Fault {
 
 impl Fault {
     pub(super) fn new(kind: Kind, detail: impl ToString) -> Self {
-        Self { kind, place: String::new(), detail: printable(&format!("{:.400}", detail.to_string())) }
+        Self {
+            kind,
+            place: String::new(),
+            detail: printable(&format!("{:.400}", detail.to_string())),
+        }
     }
 
     /// The items of an array are one place.

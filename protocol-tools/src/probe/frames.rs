@@ -18,21 +18,34 @@ pub(super) fn request(id: Option<JsonValue>, method: &str, params: &JsonValue) -
 
 /// A frame of ours, by the answer that it is due.
 pub(super) enum Sent<'a> {
-    Call { id: JsonValue, method: &'a MethodEntry, fault: Option<Invalid> },
-    UnknownMethod { id: JsonValue },
+    Call {
+        id: JsonValue,
+        method: &'a MethodEntry,
+        fault: Option<Invalid>,
+    },
+    UnknownMethod {
+        id: JsonValue,
+    },
     Notification,
     /// It is no request, and is due an error with this code.
-    Broken { code: i32 },
-    Batch { ids: Vec<JsonValue> },
+    Broken {
+        code: i32,
+    },
+    Batch {
+        ids: Vec<JsonValue>,
+    },
 }
 
 impl<'a> Sent<'a> {
     pub(super) fn of(bundle: &'a Bundle, text: &str) -> Self {
         let Ok(json) = text.parse::<JsonValue>() else { return Self::Broken { code: -32700 } };
         if let Some(items @ [_, ..]) = json.as_array() {
-            return Self::Batch { ids: items.iter().filter_map(|it| it.get("id").cloned()).collect() };
+            return Self::Batch {
+                ids: items.iter().filter_map(|it| it.get("id").cloned()).collect(),
+            };
         }
-        let (Some(name), id) = (json.get("method").and_then(JsonValue::as_str), json.get("id")) else {
+        let (Some(name), id) = (json.get("method").and_then(JsonValue::as_str), json.get("id"))
+        else {
             return Self::Broken { code: -32600 };
         };
         let Some(id) = id.cloned() else { return Self::Notification };

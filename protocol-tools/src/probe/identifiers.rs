@@ -10,8 +10,21 @@ use moltzap_protocol::wire::JsonValue;
 use crate::values::{Leaf, last_word, with_leaves};
 
 /// A name that ends in one of these words, or a result that has no name, may identify something.
-const IDENTIFYING: [&str; 13] =
-    ["", "id", "uuid", "key", "name", "uri", "hash", "address", "handle", "cursor", "token", "slug", "subscription"];
+const IDENTIFYING: [&str; 13] = [
+    "",
+    "id",
+    "uuid",
+    "key",
+    "name",
+    "uri",
+    "hash",
+    "address",
+    "handle",
+    "cursor",
+    "token",
+    "slug",
+    "subscription",
+];
 
 const MOST_KEPT: usize = 512;
 const MOST_OF_ONE_RESULT: usize = 32;
@@ -21,6 +34,7 @@ const MOST_OF_ONE_RESULT: usize = 32;
 struct Names {
     of_type: Option<String>,
     of_member: String,
+    last_word: String,
     /// The start of the method's name, such as `notes` in `notes/get`.
     topic: String,
 }
@@ -30,22 +44,33 @@ impl Names {
         let of_type = graph.name_of(leaf.node);
         let is_identifying = |name| IDENTIFYING.contains(&last_word(name).as_str());
         let is_scalar = leaf.value.as_str().is_some() || leaf.value.as_number().is_some();
-        (is_scalar && (is_identifying(leaf.key) || of_type.is_some_and(is_identifying))).then(|| Self {
-            of_type: of_type.map(str::to_owned),
-            of_member: leaf.key.to_snake_case().trim_end_matches('s').to_owned(),
-            topic: method.to_snake_case().split('_').next().unwrap_or_default().trim_end_matches('s').to_owned(),
-        })
+        (is_scalar && (is_identifying(leaf.key) || of_type.is_some_and(is_identifying))).then(
+            || Self {
+                of_type: of_type.map(str::to_owned),
+                of_member: leaf.key.to_snake_case().trim_end_matches('s').to_owned(),
+                last_word: last_word(leaf.key),
+                topic: method
+                    .to_snake_case()
+                    .split('_')
+                    .next()
+                    .unwrap_or_default()
+                    .trim_end_matches('s')
+                    .to_owned(),
+            },
+        )
     }
 
     /// How likely an id that was seen `there` is what this place wants. It is 0 if it is not.
     fn likeness(&self, there: &Self) -> u8 {
-        let words = [self, there].map(|it| last_word(&it.of_member));
+        let words = [self, there].map(|it| it.last_word.as_str());
         let is_same_type = self.of_type.is_some() && self.of_type == there.of_type;
-        if !is_same_type && words[0] != words[1] && !words.contains(&String::new()) {
+        if !is_same_type && words[0] != words[1] && !words.contains(&"") {
             return 0;
         }
         let is_same_topic = self.topic == there.topic || self.of_member.starts_with(&there.topic);
-        1 + 4 * u8::from(is_same_type) + 2 * u8::from(is_same_topic) + u8::from(self.of_member == there.of_member)
+        1 + 4 * u8::from(is_same_type)
+            + 2 * u8::from(is_same_topic)
+            + u8::from(self.of_member == there.of_member)
     }
 }
 
@@ -67,15 +92,24 @@ impl Identifiers {
         self.0.truncate(MOST_KEPT);
     }
 
-    /// Ids that may stand at `leaf`, the likeliest first. Among equals any new one may lead, since
+    /// An id that may stand at `leaf`. It is mostly one of the likeliest, and not always the newest, since
     /// another call may have deleted what one names.
-    pub(super) fn suggest(&self, graph: &Graph, method: &str, leaf: &Leaf<'_>, random: &mut Rng) -> Vec<JsonValue> {
-        let Some(wanted) = Names::of(graph, method, leaf) else { return Vec::new() };
-        let ranked = self.0.iter().map(|(names, id)| (wanted.likeness(names), id)).filter(|it| it.0 > 0);
-        let mut ranked = Vec::from_iter(ranked.filter(|(_, id)| graph.takes(leaf.node, id) == Some(true)));
+    pub(super) fn suggest(
+        &self,
+        graph: &Graph,
+        method: &str,
+        leaf: &Leaf<'_>,
+        random: &mut Rng,
+    ) -> Option<JsonValue> {
+        let wanted = Names::of(graph, method, leaf)?;
+        let ranked =
+            self.0.iter().map(|(names, id)| (wanted.likeness(names), id)).filter(|it| it.0 > 0);
+        let mut ranked = Vec::from_iter(ranked);
         ranked.sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
+        let fitting = ranked.into_iter().filter(|(_, id)| graph.takes(leaf.node, id) == Some(true));
+        let ranked = Vec::from_iter(fitting.take(16));
         let best = ranked.iter().take(8).take_while(|it| it.0 == ranked[0].0).count();
-        let among = if random.u8(..4) == 0 { ranked.len().min(64) } else { best };
-        Vec::from_iter(random.choice(&ranked[..among]).map(|(_, id)| (*id).clone()))
+        let among = if random.u8(..4) == 0 { ranked.len() } else { best };
+        random.choice(&ranked[..among]).map(|(_, id)| (*id).clone())
     }
 }

@@ -42,14 +42,20 @@ impl Probe {
 
     /// A sentence for each example of its methods that breaks its own schema, and so is not sent.
     pub fn warnings(&self) -> Vec<String> {
-        examples::warnings(&self.bundle, self.bundle.methods().filter(|it| self.methods.contains(&it.name)))
+        examples::warnings(
+            &self.bundle,
+            self.bundle.methods().filter(|it| self.methods.contains(&it.name)),
+        )
     }
 }
 
 /// The params of `first` may be secrets.
 impl std::fmt::Debug for Probe {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Probe").field("methods", &self.methods).field("seed", &self.seed).finish_non_exhaustive()
+        f.debug_struct("Probe")
+            .field("methods", &self.methods)
+            .field("seed", &self.seed)
+            .finish_non_exhaustive()
     }
 }
 

@@ -44,7 +44,11 @@ impl Report {
 
     /// The report as text, JSON or JUnit. `command` gives the command that repeats a finding.
     pub fn to_sheet(&self, command: impl Fn(&Finding) -> String) -> Sheet {
-        Sheet { suite: "probe", seed: self.seed, rows: self.methods.iter().map(|it| it.row(&command)).collect() }
+        Sheet {
+            suite: "probe",
+            seed: self.seed,
+            rows: self.methods.iter().map(|it| it.row(&command)).collect(),
+        }
     }
 }
 
@@ -53,7 +57,12 @@ impl MethodReport {
         let paragraph = |it: &Finding| {
             let cut = if it.frame.chars().count() > 300 { "…" } else { "" };
             let frame = printable(&format!("{:.300}", it.frame));
-            format!("  {}: {}\n    sent: {frame}{cut}\n    repeat: {}\n", it.kind.name(), it.detail, command(it))
+            format!(
+                "  {}: {}\n    sent: {frame}{cut}\n    repeat: {}\n",
+                it.kind.name(),
+                it.detail,
+                command(it)
+            )
         };
         let entry = |it: &Finding| json!({ "kind": it.kind.name(), "detail": it.detail, "frame": it.frame, "command": command(it) });
         let mut kinds = Vec::from_iter(self.findings.iter().map(|it| it.kind.name()));
@@ -62,7 +71,10 @@ impl MethodReport {
         let status = match (self.sent, &self.findings[..]) {
             (0, []) => Status::Skipped,
             (_, []) => Status::Passed,
-            (_, findings) => Status::Failed { headline: kinds.join(", "), detail: findings.iter().map(paragraph).collect() },
+            (_, findings) => Status::Failed {
+                headline: kinds.join(", "),
+                detail: findings.iter().map(paragraph).collect(),
+            },
         };
         let findings = Value::from_iter(self.findings.iter().map(entry));
         let more = json!({ "sent": self.sent, "results": self.results, "findings": findings });

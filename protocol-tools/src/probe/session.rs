@@ -30,6 +30,7 @@ pub(super) struct Session<'a> {
     pub(super) dialer: &'a Dialer,
     client: Option<RawClient>,
     calls: u64,
+    answered: Option<JsonValue>,
     /// The longest that a reply has taken.
     pub(super) slowest: Duration,
     /// Why the last exchange ended without a reply.
@@ -40,7 +41,16 @@ pub(super) struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub(super) const fn new(probe: &'a Probe, dialer: &'a Dialer) -> Self {
-        Self { probe, dialer, client: None, calls: 0, slowest: Duration::ZERO, last_end: None, first_values: Vec::new() }
+        Self {
+            probe,
+            dialer,
+            client: None,
+            calls: 0,
+            answered: None,
+            slowest: Duration::ZERO,
+            last_end: None,
+            first_values: Vec::new(),
+        }
     }
 
     /// Ids are numbers and strings in turn, since a server must give back either.
@@ -53,7 +63,11 @@ impl<'a> Session<'a> {
     }
 
     /// Sends `frame`, and judges what comes.
-    pub(super) async fn exchange(&mut self, frame: &str, patience: Patience) -> Result<Exchange<'a>, ProbeError> {
+    pub(super) async fn exchange(
+        &mut self,
+        frame: &str,
+        patience: Patience,
+    ) -> Result<Exchange<'a>, ProbeError> {
         let mut client = match self.client.take() {
             Some(client) => client,
             None => self.connect().await?,
@@ -66,8 +80,17 @@ impl<'a> Session<'a> {
         Ok(exchange)
     }
 
-    async fn exchange_on(&mut self, client: &mut RawClient, frame: &str, patience: Patience) -> Exchange<'a> {
-        let (mut exchange, start) = (Exchange::new(&self.probe.bundle, frame), Instant::now());
+    async fn exchange_on(
+        &mut self,
+        client: &mut RawClient,
+        frame: &str,
+        patience: Patience,
+    ) -> Exchange<'a> {
+        // A frame that is sent again to confirm a fault has its old id.
+        let own_id = frame.parse::<JsonValue>().ok().and_then(|it| it.get("id").cloned());
+        let earlier = self.answered.take().filter(|it| Some(it) != own_id.as_ref());
+        let (mut exchange, start) =
+            (Exchange::new(&self.probe.bundle, frame, earlier), Instant::now());
         let stray = if exchange.is_over { patience.stray.max(QUIET) } else { patience.stray };
         let mut deadline = start + if exchange.is_over { stray } else { patience.reply };
         client.send(frame.to_owned());
@@ -79,7 +102,9 @@ impl<'a> Session<'a> {
                 false => None,
             };
             match received.unwrap_or(Err(CallError::Timeout)) {
-                Ok(bytes) => exchange.hear(&bytes).into_iter().for_each(|id| client.answer(refusal(&id))),
+                Ok(bytes) => {
+                    exchange.hear(&bytes).into_iter().for_each(|id| client.answer(refusal(&id)))
+                }
                 Err(cause) => break Some(cause),
             }
             if exchange.is_over && !was_over {
@@ -87,6 +112,7 @@ impl<'a> Session<'a> {
                 deadline = Instant::now() + stray;
             }
         };
+        self.answered = exchange.answered.clone();
         self.last_end.iter().for_each(|cause| exchange.end(cause));
         exchange
     }
@@ -94,24 +120,38 @@ impl<'a> Session<'a> {
     async fn connect(&mut self) -> Result<RawClient, ProbeError> {
         let (probe, settings) = (self.probe, Settings::default());
         let mut client = self.dialer.raw(&settings).await?;
-        let (slowest, patience) = (self.slowest, Patience { reply: probe.timeout.max(settings.login_timeout), stray: Duration::ZERO });
+        let (slowest, patience) = (
+            self.slowest,
+            Patience { reply: probe.timeout.max(settings.login_timeout), stray: Duration::ZERO },
+        );
         for (name, params) in &probe.first {
             let failed = |cause: String| ProbeError::First { method: name.clone(), cause };
             let method = probe.bundle.method(name).filter(|it| it.is_sent_by(Side::Client));
-            let id = method.ok_or_else(|| ProbeError::Method(name.clone()))?.result.map(|_| self.next_id());
-            let params = params.parse().map_err(|fault| failed(format!("its params are no JSON: {fault}")))?;
+            let id = method
+                .ok_or_else(|| ProbeError::Method(name.clone()))?
+                .result
+                .map(|_| self.next_id());
+            let params = params
+                .parse()
+                .map_err(|fault| failed(format!("its params are no JSON: {fault}")))?;
             let frame = request(id, name, &params);
             if let Sent::Call { fault: Some(fault), .. } = Sent::of(&probe.bundle, &frame) {
                 return Err(failed(fault.to_string()));
             }
             let exchange = self.exchange_on(&mut client, &frame, patience).await;
             match (exchange.outcome, exchange.sent) {
-                (Some(Ok(result)), _) => self.first_values.extend(result.parse().into_iter().chain([params])),
+                (Some(Ok(result)), _) => {
+                    self.first_values.extend(result.parse().into_iter().chain([params]))
+                }
                 (Some(Err(error)), _) => return Err(failed(error.to_string())),
                 (None, Sent::Notification) => self.first_values.push(params),
                 (None, _) => {
                     let fault = exchange.faults.into_iter().next().map(|it| it.detail);
-                    return Err(failed(fault.or(self.last_end.as_ref().map(CallError::to_string)).unwrap_or_default()));
+                    return Err(failed(
+                        fault
+                            .or(self.last_end.as_ref().map(CallError::to_string))
+                            .unwrap_or_default(),
+                    ));
                 }
             }
         }
@@ -131,5 +171,7 @@ impl<'a> Session<'a> {
 /// A made-up answer could grant a permission or apply an edit, so a call of the server's gets none.
 fn refusal(id: &JsonValue) -> String {
     let code = RpcError::METHOD_NOT_FOUND;
-    format!(r#"{{"jsonrpc":"2.0","id":{id},"error":{{"code":{code},"message":"A probe answers no calls"}}}}"#)
+    format!(
+        r#"{{"jsonrpc":"2.0","id":{id},"error":{{"code":{code},"message":"A probe answers no calls"}}}}"#
+    )
 }

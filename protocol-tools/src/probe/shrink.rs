@@ -12,13 +12,17 @@ pub(super) fn smaller(value: &JsonValue) -> Values<'_> {
         Json::Null | Json::Bool(false) => Box::new(std::iter::empty()),
         Json::Bool(true) => Box::new([false.into()].into_iter()),
         Json::Number(number) => match number.to_i128() {
-            Some(whole) => Box::new(cuts(whole.unsigned_abs()).map(move |cut| (whole - whole.signum() * cut as i128).into())),
+            Some(whole) => Box::new(
+                cuts(whole.unsigned_abs())
+                    .map(move |cut| (whole - whole.signum() * cut as i128).into()),
+            ),
             None => Box::new([0.into(), 1.into()].into_iter()),
         },
         Json::String(text) => {
             let characters = Vec::from_iter(text.chars());
             let plain = Some("a".repeat(characters.len())).filter(|plain| plain != text);
-            let shorter = parts(characters.len()).map(move |kept| String::from_iter(&characters[kept]));
+            let shorter =
+                parts(characters.len()).map(move |kept| String::from_iter(&characters[kept]));
             Box::new(plain.into_iter().chain(shorter).map(JsonValue::from))
         }
         Json::Array(items) => {
@@ -30,7 +34,10 @@ pub(super) fn smaller(value: &JsonValue) -> Values<'_> {
         }
         Json::Object(members) => {
             let fewer = (0..members.len()).map(|at| (at, None));
-            let simpler = members.iter().enumerate().flat_map(|(at, it)| smaller(it.value()).map(move |it| (at, Some(it))));
+            let simpler = members
+                .iter()
+                .enumerate()
+                .flat_map(|(at, it)| smaller(it.value()).map(move |it| (at, Some(it))));
             Box::new(fewer.chain(simpler).filter_map(|(at, member)| with_child(value, at, member)))
         }
     }
@@ -48,12 +55,19 @@ fn parts(length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
 
 /// `value` with its item or its member at that index replaced, or removed.
 fn with_child(value: &JsonValue, at: usize, mut child: Option<JsonValue>) -> Option<JsonValue> {
-    let mut kept = |index, own: &JsonValue| if index == at { child.take() } else { Some(own.clone()) };
+    let mut kept =
+        |index, own: &JsonValue| if index == at { child.take() } else { Some(own.clone()) };
     match value.view() {
-        Json::Array(items) => JsonValue::array(items.iter().enumerate().filter_map(|(index, it)| kept(index, it))).ok(),
+        Json::Array(items) => {
+            JsonValue::array(items.iter().enumerate().filter_map(|(index, it)| kept(index, it)))
+                .ok()
+        }
         Json::Object(members) => {
             let members = members.iter().enumerate();
-            JsonValue::object(members.filter_map(|(index, it)| Some((it.key(), kept(index, it.value())?)))).ok()
+            JsonValue::object(
+                members.filter_map(|(index, it)| Some((it.key(), kept(index, it.value())?))),
+            )
+            .ok()
         }
         _ => None,
     }
@@ -64,7 +78,11 @@ pub(super) fn without(value: &JsonValue, path: &str) -> Option<JsonValue> {
     let path = path.strip_prefix('/')?;
     let (step, rest) = path.split_at(path.find('/').unwrap_or(path.len()));
     let (at, child) = match value.as_object() {
-        Some(members) => members.iter().enumerate().find(|(_, it)| pointer_step(it.key()) == step).map(|(at, it)| (at, it.value()))?,
+        Some(members) => members
+            .iter()
+            .enumerate()
+            .find(|(_, it)| pointer_step(it.key()) == step)
+            .map(|(at, it)| (at, it.value()))?,
         None => step.parse().ok().and_then(|at: usize| Some((at, value.as_array()?.get(at)?)))?,
     };
     with_child(value, at, if rest.is_empty() { None } else { Some(without(child, rest)?) })

@@ -12,6 +12,8 @@ use super::frames::Sent;
 pub(super) struct Exchange<'a> {
     bundle: &'a Bundle,
     pub(super) sent: Sent<'a>,
+    /// The id of the latest call on this connection that has had its reply.
+    pub(super) answered: Option<JsonValue>,
     /// Whether all that is due has come, or will never come.
     pub(super) is_over: bool,
     /// Whether anything has come that looks like JSON-RPC.
@@ -21,10 +23,19 @@ pub(super) struct Exchange<'a> {
 }
 
 impl<'a> Exchange<'a> {
-    pub(super) fn new(bundle: &'a Bundle, frame: &str) -> Self {
+    pub(super) fn new(bundle: &'a Bundle, frame: &str, answered: Option<JsonValue>) -> Self {
         let sent = Sent::of(bundle, frame);
-        let is_over = matches!(&sent, Sent::Notification) || matches!(&sent, Sent::Batch { ids } if ids.is_empty());
-        Self { bundle, sent, is_over, has_heard: false, outcome: None, faults: Vec::new() }
+        let is_over = matches!(&sent, Sent::Notification)
+            || matches!(&sent, Sent::Batch { ids } if ids.is_empty());
+        Self {
+            bundle,
+            sent,
+            answered,
+            is_over,
+            has_heard: false,
+            outcome: None,
+            faults: Vec::new(),
+        }
     }
 
     fn report(&mut self, fault: Fault) {
@@ -42,7 +53,8 @@ impl<'a> Exchange<'a> {
     pub(super) fn hear(&mut self, bytes: &[u8]) -> Option<JsonValue> {
         let text = str::from_utf8(bytes).unwrap_or_default();
         let is_meant_as_a_frame = |json: &JsonValue| {
-            json.as_array().is_some() || ["jsonrpc", "id", "result", "method"].iter().any(|key| json.get(key).is_some())
+            json.as_array().is_some()
+                || ["jsonrpc", "id", "result", "method"].iter().any(|key| json.get(key).is_some())
         };
         let Some(json) = text.parse().ok().filter(is_meant_as_a_frame) else {
             let quoted = format!("{:.80}", String::from_utf8_lossy(bytes));
@@ -59,22 +71,34 @@ impl<'a> Exchange<'a> {
     }
 
     fn hear_invocation(&mut self, method: &str, text: &str) {
-        let Err(malformed) = Bundle::decode_from_server(self.bundle, Limits::new(), text).frame else { return };
+        let Err(malformed) = Bundle::decode_from_server(self.bundle, Limits::new(), text).frame
+        else {
+            return;
+        };
         let kind = match malformed.kind() {
             // The peers of other people's protocols ignore what they do not know.
             MalformedKind::UnknownMethod if self.bundle.origin().is_some() => return,
-            MalformedKind::UnknownMethod | MalformedKind::InvalidParams => Kind::InvalidNotification,
+            MalformedKind::UnknownMethod | MalformedKind::InvalidParams => {
+                Kind::InvalidNotification
+            }
             _ => Kind::InvalidFrame,
         };
         let fault = malformed.fault();
-        self.report(Fault::new(kind, format!("{method}: {fault}")).at(&format!("{method}{}", fault.path())));
+        self.report(
+            Fault::new(kind, format!("{method}: {fault}")).at(&format!("{method}{}", fault.path())),
+        );
     }
 
     fn hear_reply(&mut self, json: &JsonValue, text: &str) {
+        if json.get("id").is_some() && json.get("id") == self.answered.as_ref() {
+            return self.report(Fault::new(Kind::WrongId, format!("a second reply: {text}")));
+        }
         let was_over = std::mem::replace(&mut self.is_over, true);
         let (own_id, id) = match &self.sent {
             Sent::Notification => return self.report(Fault::new(Kind::ReplyToNotification, text)),
-            _ if was_over => return self.report(Fault::new(Kind::WrongId, format!("a second reply: {text}"))),
+            _ if was_over => {
+                return self.report(Fault::new(Kind::WrongId, format!("a second reply: {text}")));
+            }
             Sent::Batch { ids } => {
                 let replies = json.as_array().unwrap_or_default();
                 let is_answered = |id| replies.iter().any(|reply| reply.get("id") == Some(id));
@@ -85,15 +109,22 @@ impl<'a> Exchange<'a> {
             }
             Sent::Broken { code } => {
                 if json.get("error").and_then(|it| it.get("code")) != Some(&(*code).into()) {
-                    self.report(Fault::new(Kind::BadRequestMishandled, format!("expected {code}, found {text}")));
+                    self.report(Fault::new(
+                        Kind::BadRequestMishandled,
+                        format!("expected {code}, found {text}"),
+                    ));
                 }
                 return;
             }
             Sent::Call { id, .. } | Sent::UnknownMethod { id } => (id, json.get("id")),
         };
         if let Some(id) = id.filter(|id| *id != own_id) {
-            return self.report(Fault::new(Kind::WrongId, format!("expected the id {own_id}, found {id}")));
+            return self.report(Fault::new(
+                Kind::WrongId,
+                format!("expected the id {own_id}, found {id}"),
+            ));
         }
+        self.answered = Some(own_id.clone());
         let outcome = match Bundle::decode_from_server(self.bundle, Limits::new(), text).frame {
             Ok(Frame::Success(success)) => Ok(success.result),
             Ok(Frame::Error(failure)) => Err(failure.error),
@@ -112,12 +143,19 @@ impl<'a> Exchange<'a> {
         }
         let about = |error: &RpcError, fault: &Invalid| format!("{error}, for params with {fault}");
         let fault = match (&self.sent, outcome) {
-            (Sent::Call { fault: Some(fault), .. }, Ok(_)) => Fault::new(Kind::InvalidAccepted, fault).at(fault.path()),
-            (Sent::Call { method, .. }, Ok(result)) => match self.bundle.check_result(method, result) {
+            (Sent::Call { fault: Some(fault), .. }, Ok(_)) => {
+                Fault::new(Kind::InvalidAccepted, fault).at(fault.path())
+            }
+            (Sent::Call { method, .. }, Ok(result)) => match self
+                .bundle
+                .check_result(method, result)
+            {
                 Ok(()) => return,
                 Err(fault) => return self.report_at(Kind::InvalidResult, &fault.under("result")),
             },
-            (Sent::Call { fault: Some(fault), .. }, Err(error)) if error.is(RpcError::INTERNAL_ERROR) => {
+            (Sent::Call { fault: Some(fault), .. }, Err(error))
+                if error.is(RpcError::INTERNAL_ERROR) =>
+            {
                 Fault::new(Kind::InternalError, about(error, fault)).at("invalid params")
             }
             (Sent::Call { fault: None, .. }, Err(error)) => match i32::try_from(error.code()) {
@@ -126,9 +164,10 @@ impl<'a> Exchange<'a> {
                 Ok(RpcError::METHOD_NOT_FOUND) => Fault::new(Kind::MethodNotFound, error),
                 _ => return,
             },
-            (Sent::UnknownMethod { .. }, Ok(result)) => {
-                Fault::new(Kind::BadRequestMishandled, format!("an unknown method has the result {result}"))
-            }
+            (Sent::UnknownMethod { .. }, Ok(result)) => Fault::new(
+                Kind::BadRequestMishandled,
+                format!("an unknown method has the result {result}"),
+            ),
             // A code of the server's own may ask for a login or a handshake, which comes first.
             (Sent::UnknownMethod { .. }, Err(error)) if error.is(RpcError::INTERNAL_ERROR) => {
                 Fault::new(Kind::BadRequestMishandled, format!("an unknown method gets {error}"))
@@ -144,7 +183,9 @@ impl<'a> Exchange<'a> {
         let kind = match cause {
             // HTTP lets a server refuse any request, and say why in the body.
             CallError::Refused { status: 400..500, .. } => {
-                return self.faults.retain(|it| !matches!(it.kind, Kind::ReplyToNotification | Kind::InvalidFrame));
+                return self.faults.retain(|it| {
+                    !matches!(it.kind, Kind::ReplyToNotification | Kind::InvalidFrame)
+                });
             }
             CallError::Closed(Closed { code: Closed::TOO_BIG, .. }) => return,
             CallError::Timeout | CallError::Refused { .. } if was_over => return,
@@ -154,7 +195,11 @@ impl<'a> Exchange<'a> {
             CallError::Refused { status: 500.., .. } => Kind::InternalError,
             _ => Kind::Hang,
         };
-        let detail = if *cause == CallError::Timeout { "no reply has come".into() } else { cause.to_string() };
+        let detail = if *cause == CallError::Timeout {
+            "no reply has come".into()
+        } else {
+            cause.to_string()
+        };
         self.report(Fault::new(kind, detail));
     }
 }

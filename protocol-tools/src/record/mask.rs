@@ -29,17 +29,28 @@ pub(super) struct Masker {
 impl Masker {
     /// There is none for a protocol that has no secrets.
     pub(super) fn new(bundle: &Bundle) -> Option<Self> {
-        let masker = || Self { bundle: bundle.clone(), unanswered: HashMap::new(), remembered: VecDeque::new() };
+        let masker = || Self {
+            bundle: bundle.clone(),
+            unanswered: HashMap::new(),
+            remembered: VecDeque::new(),
+        };
         bundle.graph().has_secrets().then(masker)
     }
 
     pub(super) fn masked<'t>(&mut self, sender: Side, text: &'t str) -> Cow<'t, str> {
         let Ok(json) = text.parse::<JsonValue>() else {
             let text = self.without_remembered(text);
-            return if text.contains(['{', '[']) { without_strings(&text).into() } else { text.into() };
+            return if text.contains(['{', '[']) {
+                without_strings(&text).into()
+            } else {
+                text.into()
+            };
         };
         let masked = match json.as_array() {
-            Some(batch) => JsonValue::array(Vec::from_iter(batch.iter().map(|it| self.frame(sender, it)))).unwrap_or_default(),
+            Some(batch) => {
+                JsonValue::array(Vec::from_iter(batch.iter().map(|it| self.frame(sender, it))))
+                    .unwrap_or_default()
+            }
             None => self.frame(sender, &json),
         };
         if masked == json { text.into() } else { masked.to_string().into() }
@@ -48,12 +59,16 @@ impl Masker {
     fn frame(&mut self, sender: Side, frame: &JsonValue) -> JsonValue {
         let bundle = self.bundle.clone();
         let Some(members) = frame.as_object() else { return self.value(&[], frame) };
-        let (name, id) = (frame.get("method").and_then(JsonValue::as_str), frame.get("id").cloned());
-        let mut methods = Vec::from_iter(bundle.methods().filter(|it| Some(it.name.as_str()) == name));
+        let (name, id) =
+            (frame.get("method").and_then(JsonValue::as_str), frame.get("id").cloned());
+        let mut methods =
+            Vec::from_iter(bundle.methods().filter(|it| Some(it.name.as_str()) == name));
         let mut results = Vec::new();
         match (name, id) {
             (Some(_), Some(id)) if self.unanswered.len() < MOST_UNANSWERED => {
-                self.unanswered.extend(methods.iter().find_map(|it| it.result).map(|result| ((sender, id), result)));
+                self.unanswered.extend(
+                    methods.iter().find_map(|it| it.result).map(|result| ((sender, id), result)),
+                );
             }
             (None, Some(id)) => results.extend(self.unanswered.remove(&(sender.other(), id))),
             _ => {}
@@ -71,7 +86,9 @@ impl Masker {
             (key @ ("jsonrpc" | "id" | "method"), value) => (key, value.clone()),
             (key @ "result", value) => (key, self.value(&results, value)),
             (key @ "error", error) if let Some(parts) = error.as_object() => {
-                let parts = parts.iter().map(|it| (it.key(), self.value(if it.key() == "data" { &data } else { &[] }, it.value())));
+                let parts = parts.iter().map(|it| {
+                    (it.key(), self.value(if it.key() == "data" { &data } else { &[] }, it.value()))
+                });
                 (key, JsonValue::object(Vec::from_iter(parts)).unwrap_or_default())
             }
             (key, value) => (key, self.value(&params, value)),
@@ -85,16 +102,26 @@ impl Masker {
         let graph = bundle.graph();
         let rules = || nodes.iter().flat_map(|node| graph.cases(*node)).map(|case| &case.rules);
         let objects = || rules().filter_map(Rules::as_object);
-        let arrays = || rules().filter_map(|it| if let Rules::Array(array) = it { Some(array) } else { None });
+        let arrays = || {
+            rules().filter_map(|it| if let Rules::Array(array) = it { Some(array) } else { None })
+        };
         let secret = secret_among(graph, nodes);
         match value.view() {
-            Json::String(_) | Json::Number(_) if let Some(secret) = secret => self.stand_in(secret, value, 0),
+            Json::String(_) | Json::Number(_) if let Some(secret) = secret => {
+                self.stand_in(secret, value, 0)
+            }
             Json::String(text) => self.without_remembered(text).into(),
             Json::Array(items) => {
                 let items = items.iter().enumerate().map(|(index, item)| {
                     // Params that should have come by name may have come by position.
-                    let by_name = objects().flat_map(|it| it.members()).map(|it| it.schema).filter(|_| arrays().next().is_none());
-                    self.value(&distinct(arrays().map(|it| it.item(index)).chain(by_name).chain(secret)), item)
+                    let by_name = objects()
+                        .flat_map(|it| it.members())
+                        .map(|it| it.schema)
+                        .filter(|_| arrays().next().is_none());
+                    self.value(
+                        &distinct(arrays().map(|it| it.item(index)).chain(by_name).chain(secret)),
+                        item,
+                    )
                 });
                 JsonValue::array(Vec::from_iter(items)).unwrap_or_default()
             }
@@ -102,11 +129,22 @@ impl Masker {
                 let secret_key = secret_among(graph, &distinct(objects().map(|it| it.keys)));
                 let members = members.iter().enumerate().map(|(index, member)| {
                     let (key, value) = member.pair();
-                    let by_position = arrays().flat_map(|it| &it.prefix).filter(|it| graph.node(**it).about().title.as_deref() == Some(key));
-                    let nodes = distinct(objects().map(|it| it.schema_of(key)).chain(by_position.copied()).chain(secret));
-                    let hidden = secret_key.filter(|_| objects().all(|it| it.member(key).is_none()));
+                    let by_position = arrays()
+                        .flat_map(|it| &it.prefix)
+                        .filter(|it| graph.node(**it).about().title.as_deref() == Some(key));
+                    let nodes = distinct(
+                        objects()
+                            .map(|it| it.schema_of(key))
+                            .chain(by_position.copied())
+                            .chain(secret),
+                    );
+                    let hidden =
+                        secret_key.filter(|_| objects().all(|it| it.member(key).is_none()));
                     let hidden = hidden.map(|node| self.stand_in(node, &key.into(), index));
-                    (hidden.as_ref().and_then(JsonValue::as_str).unwrap_or(key).to_owned(), self.value(&nodes, value))
+                    (
+                        hidden.as_ref().and_then(JsonValue::as_str).unwrap_or(key).to_owned(),
+                        self.value(&nodes, value),
+                    )
                 });
                 JsonValue::object(Vec::from_iter(members)).unwrap_or_else(|_| MASK.into())
             }
@@ -116,26 +154,34 @@ impl Masker {
 
     /// A value to write in place of a secret. If that was valid, so is this, and `check` passes the frame.
     fn stand_in(&mut self, node: NodeId, secret: &JsonValue, number: usize) -> JsonValue {
-        if let Some(text) = secret.as_str().filter(|it| it.len() >= SHORTEST_REMEMBERED && !self.remembered.iter().any(|own| own == it)) {
+        if let Some(text) = secret.as_str().filter(|it| {
+            it.len() >= SHORTEST_REMEMBERED && !self.remembered.iter().any(|own| own == it)
+        }) {
             self.remembered.truncate(MOST_REMEMBERED);
             self.remembered.push_front(text.to_owned());
         }
         let graph = self.bundle.graph();
-        let plain = JsonValue::from(if number == 0 { MASK.to_owned() } else { format!("{MASK}{number}") });
+        let plain =
+            JsonValue::from(if number == 0 { MASK.to_owned() } else { format!("{MASK}{number}") });
         match (graph.takes(node, secret), graph.takes(node, &plain)) {
-            (Some(true), Some(false)) => Generator::new(graph, Style::Ordinary, &mut |_| number).value(node).unwrap_or(plain),
+            (Some(true), Some(false)) => {
+                Generator::new(graph, Style::Ordinary, &mut |_| number).value(node).unwrap_or(plain)
+            }
             (Some(false), Some(true)) => false.into(),
             _ => plain,
         }
     }
 
     fn without_remembered(&self, text: &str) -> String {
-        self.remembered.iter().fold(text.to_owned(), |text, it| if text.contains(it) { text.replace(it, MASK) } else { text })
+        self.remembered.iter().fold(text.to_owned(), |text, it| {
+            if text.contains(it) { text.replace(it, MASK) } else { text }
+        })
     }
 }
 
 fn secret_among(graph: &Graph, nodes: &[NodeId]) -> Option<NodeId> {
-    let with_its_arms = |node: &NodeId| std::iter::once(*node).chain(graph.cases(*node).map(|case| case.origin));
+    let with_its_arms =
+        |node: &NodeId| std::iter::once(*node).chain(graph.cases(*node).map(|case| case.origin));
     nodes.iter().flat_map(with_its_arms).find(|node| graph.is_secret(*node))
 }
 
@@ -155,7 +201,12 @@ fn without_strings(text: &str) -> String {
         });
         let (content, after) = end.map_or((string, ""), |end| (&string[..end], &string[end + 1..]));
         let is_key = after.trim_start().starts_with(':');
-        kept.extend([before, "\"", if is_key { content } else { MASK }, if end.is_some() { "\"" } else { "" }]);
+        kept.extend([
+            before,
+            "\"",
+            if is_key { content } else { MASK },
+            if end.is_some() { "\"" } else { "" },
+        ]);
         rest = after;
     }
     kept + rest

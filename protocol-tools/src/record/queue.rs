@@ -30,7 +30,9 @@ struct State {
 impl Queue {
     fn when(&self, is_ready: impl Fn(&State) -> bool) -> MutexGuard<'_, State> {
         let state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        self.changed.wait_while(state, |it| !it.is_closed && !is_ready(it)).unwrap_or_else(PoisonError::into_inner)
+        self.changed
+            .wait_while(state, |it| !it.is_closed && !is_ready(it))
+            .unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn push(&self, chunk: Chunk) {

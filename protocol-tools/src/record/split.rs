@@ -57,13 +57,20 @@ impl Splitter {
 
     fn take_line(&mut self, line: &[u8], take: &mut impl FnMut(&[u8])) {
         let line = line.trim_ascii();
-        let header = str::from_utf8(line).ok().filter(|it| !it.starts_with(['{', '['])).and_then(|it| it.split_once(':'));
+        let header = str::from_utf8(line)
+            .ok()
+            .filter(|it| !it.starts_with(['{', '[']))
+            .and_then(|it| it.split_once(':'));
         match header {
             None if line.is_empty() => self.awaited = self.announced.take(),
-            Some((name, value)) if name.eq_ignore_ascii_case("content-length") && let Ok(length) = value.trim().parse() => {
+            Some((name, value))
+                if name.eq_ignore_ascii_case("content-length")
+                    && let Ok(length) = value.trim().parse() =>
+            {
                 self.announced = Some(length);
             }
-            Some((name, _)) if self.announced.is_some() || name.eq_ignore_ascii_case("content-type") => {}
+            Some((name, _))
+                if self.announced.is_some() || name.eq_ignore_ascii_case("content-type") => {}
             _ => {
                 self.announced = None;
                 take(line);

@@ -165,7 +165,10 @@ async fn a_huge_frame_is_refused_by_either_side() {
         match kind {
             Kind::Http => assert!(matches!(outcome, Err(CallError::Refused { status: 413, .. }))),
             _ => {
-                assert!(outcome.unwrap_err().to_string().contains("limit of 1000 bytes"), "{kind:?}");
+                assert!(
+                    outcome.unwrap_err().to_string().contains("limit of 1000 bytes"),
+                    "{kind:?}"
+                );
                 bench.server.host().sees(1, "closed 1009").await;
             }
         }

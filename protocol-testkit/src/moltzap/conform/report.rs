@@ -71,7 +71,11 @@ impl Report {
 
     /// The report in the form that it shares with `probe`'s.
     pub fn to_sheet(&self) -> Sheet {
-        Sheet { suite: "conform", seed: self.seed, rows: self.results.iter().map(CheckResult::row).collect() }
+        Sheet {
+            suite: "conform",
+            seed: self.seed,
+            rows: self.results.iter().map(CheckResult::row).collect(),
+        }
     }
 }
 
@@ -84,8 +88,12 @@ impl CheckResult {
             Outcome::Skipped => Status::Skipped,
             Outcome::Failed(it) => {
                 more["departure"] = json!({ "steps": it.steps, "place": it.place, "expected": it.expected, "got": it.got });
-                let corrections = String::from_iter(check.corrections.iter().map(|it| format!(" [{it}]")));
-                Status::Failed { headline: format!("{}{corrections}", check.about), detail: it.to_string() }
+                let corrections =
+                    String::from_iter(check.corrections.iter().map(|it| format!(" [{it}]")));
+                Status::Failed {
+                    headline: format!("{}{corrections}", check.about),
+                    detail: it.to_string(),
+                }
             }
         };
         Row { name: check.name.into(), status, time: *time, more }

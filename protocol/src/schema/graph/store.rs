@@ -86,7 +86,9 @@ impl Graph {
         let (mut seen, mut unseen) = (std::collections::BTreeSet::new(), vec![id]);
         while let Some(id) = unseen.pop() {
             if seen.insert(id) {
-                unseen.extend(self.node(id).constraints().iter().flat_map(super::Constraint::children));
+                unseen.extend(
+                    self.node(id).constraints().iter().flat_map(super::Constraint::children),
+                );
             }
         }
         seen.iter().any(|id| self.node(*id).about().is_secret)
