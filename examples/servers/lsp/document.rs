@@ -23,12 +23,16 @@ impl Document {
     pub fn warnings(&self) -> Vec<Warning> {
         let mut warnings = Vec::new();
         for (line, text) in (0..).zip(self.0.split('\n')) {
-            let mut character = 0;
+            let at = |character: i64| {
+                Some(Position::new(i64::try_into(line).ok()?, character.try_into().ok()?))
+            };
+            let mut end = 0;
             for piece in text.split_inclusive("TODO").filter(|piece| piece.ends_with("TODO")) {
-                character += piece.encode_utf16().count() as u32;
-                let range =
-                    Range::new(Position::new(line, character - 4), Position::new(line, character));
-                warnings.push(Warning::new(range, "Something is left to do.".into()));
+                end += piece.encode_utf16().count() as i64;
+                let range = at(end - 4).zip(at(end)).map(|(start, end)| Range::new(start, end));
+                warnings.extend(
+                    range.map(|range| Warning::new(range, "Something is left to do.".into())),
+                );
             }
         }
         warnings
@@ -37,11 +41,11 @@ impl Document {
     /// The byte at which `position` is. One past the end of a line, or of the text, is at that end.
     fn offset(&self, position: &Position) -> usize {
         let start: usize =
-            self.0.split_inclusive('\n').take(position.line as usize).map(str::len).sum();
+            self.0.split_inclusive('\n').take(position.line.get() as usize).map(str::len).sum();
         let mut units = 0;
         let before = self.0[start..].chars().take_while(|it| {
             units += it.len_utf16();
-            *it != '\n' && units <= position.character as usize
+            *it != '\n' && units <= position.character.get() as usize
         });
         start + before.map(char::len_utf8).sum::<usize>()
     }

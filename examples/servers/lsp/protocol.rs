@@ -2,6 +2,9 @@
 
 use moltzap_protocol::dsl::*;
 
+/// LSP's unsigned integers have 31 bits.
+pub type Count = Int<0, { i32::MAX as i64 }>;
+
 declare! {
     error! { name = TooEarlyError, code = -32002, message = "The server has not been initialized" }
     error! { name = CancelledError, code = -32800, message = "The request was cancelled" }
@@ -13,12 +16,12 @@ declare! {
     rpc! { method = "shutdown", params = (), result = () }
     notification! { method = "exit", caller = client, params = () }
 
-    union! { name = Id, variants = { Number(i64), Text(String) } }
+    union! { name = Id, variants = { Number(i32), Text(String) } }
     notification! { method = "$/cancelRequest", caller = client, params = { id: Id, .. } }
     rpc! { method = "example/slow", params = { ms: u32, .. }, result = String }
 
     /// `character` counts UTF-16 units.
-    entity! { name = Position, fields = { line: u32, character: u32, .. } }
+    entity! { name = Position, fields = { line: Count, character: Count, .. } }
     entity! { name = Range, fields = { start: Position, end: Position, .. } }
     entity! { name = Named, fields = { uri: String, .. } }
     entity! { name = Versioned, fields = { uri: String, version: i32, .. } }
@@ -33,7 +36,7 @@ declare! {
     notification! { method = "textDocument/publishDiagnostics", name = Publish,
         params = { uri: String, version: Option<i32>, diagnostics: Vec<Warning> } }
 
-    entity! { name = Place, fields = { text_document: Named, position: Position, .. } }
+    entity! { name = Place, fields = { text_document: Named, position: Position, work_done_token: Option<Id>, .. } }
     entity! { name = PlainText, fields = { kind: "plaintext", value: String } }
     entity! { name = Tooltip, fields = { contents: PlainText } }
     rpc! { method = "textDocument/hover", name = Hover, params = Place, result = Nullable<Tooltip> }

@@ -45,12 +45,12 @@ declare! {
         Complete { _meta: Signature, ..outcome: Outcome },
         #[wire(rename = "input_required")] InputRequired { _meta: Signature, input_requests: Questions },
     } }
-    rpc! { method = "tools/list", params = { _meta: Meta, .. }, result = { ..uncached: Uncached, tools: Vec<Tool> } }
+    rpc! { method = "tools/list", params = { _meta: Meta, cursor: Option<String>, .. }, result = { ..uncached: Uncached, tools: Vec<Tool> } }
     rpc! { method = "tools/call", params = { _meta: Meta, ..call: ToolCall, input_responses: Option<Reactions>, .. },
         result = ToolResult, errors = [CapabilityError] }
     notification! { method = "notifications/progress", name = Progressed, params = Progress }
 
-    rpc! { method = "resources/list", params = { _meta: Meta, .. }, result = { ..uncached: Uncached, resources: Vec<Resource> } }
+    rpc! { method = "resources/list", params = { _meta: Meta, cursor: Option<String>, .. }, result = { ..uncached: Uncached, resources: Vec<Resource> } }
     rpc! { method = "resources/read", params = { _meta: Meta, uri: String, .. },
         result = { ..uncached: Uncached, contents: Vec<ResourceText> } }
 

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 use super::finding::{Fault, Finding, Kind};
 use super::frames::{Sent, request};
 use super::session::{Patience, QUIET, Session};
-use super::shrink::smaller;
+use super::shrink::{count_faults, smaller};
 
 /// How long one finding may be shrunk for.
 const SHRINKING_TIME: Duration = Duration::from_secs(3);
@@ -74,7 +74,12 @@ impl Session<'_> {
     ) -> Option<(Fault, String)> {
         let (bundle, json) = (&self.probe.bundle, frame.parse::<JsonValue>().ok()?);
         let (sent, method) = (Sent::of(bundle, frame), json.get("method")?.as_str()?);
-        for params in smaller(json.get("params")?).take_while(|_| Instant::now() < deadline) {
+        let faults_of = |params: &JsonValue| {
+            bundle.method(method).map(|it| count_faults(bundle.graph(), it.params, params))
+        };
+        let faults = faults_of(json.get("params")?);
+        let candidates = smaller(json.get("params")?).take_while(|_| Instant::now() < deadline);
+        for params in candidates.filter(|it| faults_of(it) <= faults) {
             // The id stays of its type, which may be what the server gets wrong.
             let id = json.get("id").map(|old| {
                 let ids = [self.next_id(), self.next_id()];

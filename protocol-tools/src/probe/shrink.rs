@@ -1,5 +1,6 @@
 //! Smaller versions of a value.
 
+use moltzap_protocol::schema::graph::{Case, Graph, NodeId, Rules};
 use moltzap_protocol::wire::{Json, JsonValue};
 
 use crate::json::pointer_step;
@@ -86,4 +87,27 @@ pub(super) fn without(value: &JsonValue, path: &str) -> Option<JsonValue> {
         None => step.parse().ok().and_then(|at: usize| Some((at, value.as_array()?.get(at)?)))?,
     };
     with_child(value, at, if rest.is_empty() { None } else { Some(without(child, rest)?) })
+}
+
+/// About how many faults `value` has. The validator tells only the first, and shrinking must add none.
+pub(super) fn count_faults(graph: &Graph, node: NodeId, value: &JsonValue) -> usize {
+    if graph.takes(node, value) != Some(false) {
+        return 0;
+    }
+    let within = |case: &Case| match (&case.rules, value.view()) {
+        (Rules::Object(object), Json::Object(members)) => {
+            let missing = object.required().filter(|it| value.get(&it.name).is_none()).count();
+            let faults = members
+                .iter()
+                .map(|it| count_faults(graph, object.schema_of(it.key()), it.value()));
+            Some(missing + faults.sum::<usize>())
+        }
+        (Rules::Array(array), Json::Array(items)) => {
+            let faults =
+                items.iter().enumerate().map(|(at, it)| count_faults(graph, array.item(at), it));
+            Some(array.count.min.saturating_sub(items.len()) + faults.sum::<usize>())
+        }
+        _ => None,
+    };
+    graph.cases(node).filter_map(within).min().unwrap_or(1).max(1)
 }
