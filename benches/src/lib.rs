@@ -1,4 +1,5 @@
-//! What the two programs share.
+//! What the programs share.
 
+pub mod load;
 pub mod timing;
 pub mod town;

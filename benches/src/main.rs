@@ -29,6 +29,10 @@ enum Benchmark {
     Model,
     /// Calls over loopback and idle memory, against jsonrpsee
     Net,
+    /// A server's CPU time for a POST, against jsonrpsee. It needs `h2load`.
+    Http,
+    /// Checks that our client works with jsonrpsee's server
+    Interop,
     /// Bare echoes with our WebSocket and three libraries
     Sockets,
     /// One server of `net`, in a process of its own
@@ -43,6 +47,8 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Diff => diff::run(),
         Benchmark::Model => model::run(),
         Benchmark::Net => tokio::runtime::Runtime::new()?.block_on(net::run()),
+        Benchmark::Http => net::http(),
+        Benchmark::Interop => tokio::runtime::Runtime::new()?.block_on(net::interop()),
         Benchmark::Sockets => tokio::runtime::Runtime::new()?.block_on(sockets::run()),
         Benchmark::IdleServer { library } => {
             tokio::runtime::Runtime::new()?.block_on(net::idle_server(library))

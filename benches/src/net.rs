@@ -1,11 +1,10 @@
 //! Our client and server beside jsonrpsee's, each with its default settings, on loopback.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use futures_util::{SinkExt, StreamExt};
 use jsonrpsee::core::client::ClientT;
 use jsonrpsee::core::params::ObjectParams;
@@ -15,6 +14,7 @@ use moltzap_protocol_net::{Client, Connection, Host, Peer, Server};
 use serde::{Deserialize, Serialize};
 
 use self::echo::{Echo, EchoParams, EchoResult, Protocol, User, handlers, layer};
+use moltzap_bench::load::compare;
 use moltzap_bench::timing::median;
 
 const TEXT: &str = "Is the release ready? The build has been green since this morning.";
@@ -24,8 +24,9 @@ mod echo {
     use {layer::*, moltzap_protocol::dsl::*};
 
     layers! { only }
-    declare! { rpc! { layer = only, method = "echo", params = { id: Uuid, text: String }, result = { id: Uuid, text: String } } }
-    protocol! { modules = [self], default_caller = user, catalogs = { User = [user] } }
+    declare! { rpc! { layer = only, method = "echo", params = { id: Uuid, text: String }, result = { id: Uuid, text: String } }
+    rpc! { layer = only, method = "unserved", params = (), result = () } }
+    protocol! { modules = [self], optional_handlers, default_caller = user, catalogs = { User = [user] } }
 }
 
 struct Echoer;
@@ -84,70 +85,26 @@ async fn serve(library: Library) -> Result<String> {
     Ok(format!("ws://{address}"))
 }
 
-#[derive(Clone)]
-enum Caller {
-    Ours(Client<User>),
-    Jsonrpsee(Arc<jsonrpsee_ws_client::WsClient>),
-}
-
-impl Caller {
-    async fn call(&self) -> Result<()> {
-        match self {
-            Self::Ours(client) => {
-                drop(client.call::<Echo>(&EchoParams::new(Uuid::max(), TEXT.into())).await?)
-            }
-            Self::Jsonrpsee(client) => {
-                let mut params = ObjectParams::new();
-                params.insert("id", Uuid::max()).and_then(|()| params.insert("text", TEXT))?;
-                client.request::<Derived, _>("echo", params).await?;
-            }
-        }
-        Ok(())
-    }
-
-    /// Calls a second, and the 99th percentile in microseconds, with a task for each call in flight.
-    async fn load(&self, in_flight: usize) -> Result<[f64; 2]> {
-        let start = Instant::now();
-        let task = |_| {
-            let (caller, mut times) = (self.clone(), Vec::new());
-            tokio::spawn(async move {
-                while start.elapsed() < Duration::from_millis(300) {
-                    let sent = Instant::now();
-                    caller.call().await?;
-                    times.push(sent.elapsed());
-                }
-                anyhow::Ok(times)
-            })
-        };
-        let mut times = Vec::new();
-        for task in Vec::from_iter((0..in_flight).map(task)) {
-            times.extend(task.await??);
-        }
-        let rate = times.len() as f64 / start.elapsed().as_secs_f64();
-        times.sort();
-        Ok([rate, times[times.len() * 99 / 100].as_secs_f64() * 1e6])
-    }
-}
-
 pub async fn run() -> Result<()> {
-    let ours = Caller::Ours(Client::connect(&serve(Library::Ours).await?).await?.0);
-    let theirs =
-        jsonrpsee_ws_client::WsClientBuilder::new().build(serve(Library::Jsonrpsee).await?).await?;
-    let callers = [ours, Caller::Jsonrpsee(theirs.into())];
-    for in_flight in [1, 64] {
-        let mut samples = [Vec::new(), Vec::new()];
-        for _ in 0..11 {
-            for (caller, samples) in callers.iter().zip(&mut samples) {
-                samples.push(caller.load(in_flight).await?);
-            }
+    let (ours, _) = Client::<User>::connect(&serve(Library::Ours).await?).await?;
+    let theirs = Arc::new(
+        jsonrpsee_ws_client::WsClientBuilder::new().build(serve(Library::Jsonrpsee).await?).await?,
+    );
+    let call_ours = move || {
+        let client = ours.clone();
+        async move {
+            Ok(client.call::<Echo>(&EchoParams::new(Uuid::max(), TEXT.into())).await.map(drop)?)
         }
-        let [[rate, p99], [their_rate, their_p99]] =
-            samples.map(|all| [0, 1].map(|at| median(all.iter().map(|it| it[at]).collect())));
-        println!(
-            "{in_flight:>2} in flight: {rate:.0} calls/s against {their_rate:.0}, {:.2}x; p99 {p99:.0} µs against {their_p99:.0}",
-            rate / their_rate
-        );
-    }
+    };
+    let call_theirs = move || {
+        let client = Arc::clone(&theirs);
+        async move {
+            let mut params = ObjectParams::new();
+            params.insert("id", Uuid::max()).and_then(|()| params.insert("text", TEXT))?;
+            Ok(client.request::<Derived, _>("echo", params).await.map(drop)?)
+        }
+    };
+    compare(call_ours, call_theirs).await?;
     for library in [Library::Ours, Library::Jsonrpsee] {
         let [idle, used] = memory(library).await?;
         println!(
@@ -164,18 +121,88 @@ pub async fn idle_server(library: Library) -> Result<()> {
     Ok(())
 }
 
-/// The growth of a server's resident memory, per connection. This reads Linux's `/proc`.
-async fn memory(library: Library) -> Result<[f64; 2]> {
+/// A server in a process of its own, and its URL.
+fn start(library: Library) -> Result<(Child, String)> {
     let mut command = Command::new(std::env::current_exe()?);
-    let mut server = command
-        .args(["idle-server", &format!("{library:?}").to_lowercase()])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()?;
+    command.args(["idle-server", &format!("{library:?}").to_lowercase()]);
+    let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let url = BufReader::new(server.stdout.take().context("no output")?)
         .lines()
         .next()
         .context("no URL")??;
+    Ok((server, url))
+}
+
+/// The CPU time that each server takes for a POST from `h2load`. This reads Linux's `/proc`.
+pub fn http() -> Result<()> {
+    const CALLS: u32 = 20_000;
+    let body = tempfile::NamedTempFile::new()?;
+    let frame = serde_json::json!({ "jsonrpc": "2.0", "id": 1, "method": "echo", "params": { "id": Uuid::max(), "text": TEXT } });
+    std::fs::write(&body, frame.to_string())?;
+    let servers = [start(Library::Ours)?, start(Library::Jsonrpsee)?];
+    let nanos = |server: &Child| {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", server.id()))?;
+        let of_thread = |thread: std::io::Result<std::fs::DirEntry>| {
+            let statistics = std::fs::read_to_string(thread?.path().join("schedstat"))?;
+            anyhow::Ok(statistics.split(' ').next().context("no time")?.parse::<f64>()?)
+        };
+        threads.map(of_thread).sum::<Result<f64>>()
+    };
+    for connections in [1, 64] {
+        let mut samples = [Vec::new(), Vec::new()];
+        for _ in 0..3 {
+            for ((server, url), samples) in servers.iter().zip(&mut samples) {
+                let (before, mut load) = (nanos(server)?, Command::new("h2load"));
+                load.args([
+                    "--h1",
+                    "-H",
+                    "content-type: application/json",
+                    &format!("-n{CALLS}"),
+                    &format!("-c{connections}"),
+                ]);
+                let output = load
+                    .arg("-d")
+                    .arg(body.path())
+                    .arg(url.replace("ws:", "http:"))
+                    .output()
+                    .context("h2load")?;
+                ensure!(
+                    String::from_utf8(output.stdout)?.contains(&format!("{CALLS} 2xx")),
+                    "some calls have failed"
+                );
+                samples.push((nanos(server)? - before) / f64::from(CALLS) / 1e3);
+            }
+        }
+        let [ours, theirs] = samples.map(median);
+        println!(
+            "{connections:>2} connections: {ours:.1} µs a call against {theirs:.1}, {:.2}x",
+            theirs / ours
+        );
+    }
+    servers.into_iter().try_for_each(|(mut server, _)| Ok(server.wait().map(drop)?))
+}
+
+/// Calls jsonrpsee's server with our client, singly and in a batch, and checks the answers.
+pub async fn interop() -> Result<()> {
+    let url = serve(Library::Jsonrpsee).await?;
+    for url in [url.replace("ws:", "http:"), url] {
+        let (client, _) = Client::<User>::connect(&url).await?;
+        let params = |text: &str| EchoParams::new(Uuid::max(), text.into());
+        ensure!(client.call::<Echo>(&params("größe")).await?.text == "größe");
+        let mut batch = client.batch();
+        let [first, second] = ["a", "b"].map(|text| batch.call::<Echo>(params(text)));
+        batch.send().await?;
+        ensure!(first.await?.text == "a" && second.await?.text == "b");
+        let unknown = client.call::<echo::Unserved>(&()).await.unwrap_err();
+        ensure!(unknown.to_string().contains("-32601"), "{unknown}");
+        println!("{url} answers a call, a batch and an unknown method");
+    }
+    Ok(())
+}
+
+/// The growth of a server's resident memory, per connection. This reads Linux's `/proc`.
+async fn memory(library: Library) -> Result<[f64; 2]> {
+    let (mut server, url) = start(library)?;
     let resident = || {
         let status = std::fs::read_to_string(format!("/proc/{}/status", server.id()))?;
         anyhow::Ok(

@@ -1,6 +1,8 @@
 //! Measures memory. It is a program of its own, because its counting allocator would slow the
 //! peers in the other one.
 
+mod churn;
+mod free;
 mod inputs;
 mod soak;
 
@@ -22,6 +24,17 @@ enum Measurement {
         #[arg(default_value_t = 120)]
         seconds: u64,
     },
+    /// Clients come, call and leave, over HTTP or with child processes
+    Churn {
+        way: churn::Way,
+        #[arg(default_value_t = 40)]
+        seconds: u64,
+    },
+    /// One server of `churn`
+    #[command(hide = true)]
+    Child,
+    /// The memory of free-form values, against serde_json
+    Free,
 }
 
 fn main() -> anyhow::Result<ExitCode> {
@@ -30,6 +43,10 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     match Measurement::parse() {
         Measurement::Inputs => inputs::run()?,
+        Measurement::Churn { way, seconds } => tokio::runtime::Runtime::new()?
+            .block_on(churn::run(way, Duration::from_secs(seconds)))?,
+        Measurement::Child => tokio::runtime::Runtime::new()?.block_on(churn::child())?,
+        Measurement::Free => free::run()?,
         Measurement::Soak { seconds } => {
             tokio::runtime::Runtime::new()?.block_on(soak::run(Duration::from_secs(seconds)))?
         }
