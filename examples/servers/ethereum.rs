@@ -10,7 +10,7 @@ mod ethereum {
 use moltzap_protocol_net::{Framing, Server, Settings};
 
 #[tokio::main]
-async fn main() -> std::io::Result<()> {
+async fn main() -> anyhow::Result<()> {
     let mut settings = Settings::default();
     settings.incoming = settings.incoming.with_max_bytes(1 << 20);
     let server = Server::new(ethereum::node::Node::default()).with_settings(settings);

@@ -20,11 +20,11 @@ struct Arguments {
 pub async fn launch<P: Protocol>(
     server: &Server<P, impl Host<P>>,
     framing: Framing,
-) -> std::io::Result<()> {
+) -> anyhow::Result<()> {
     let arguments = Arguments::parse();
-    let server = server.clone().with_discovery().map_err(std::io::Error::other)?;
+    let server = server.clone().with_discovery()?;
     if arguments.stdio {
-        return server.serve_stdio(framing).await;
+        return Ok(server.serve_stdio(framing).await?);
     }
     let listener = tokio::net::TcpListener::bind(arguments.listen).await?;
     println!("listening on http://{}/", listener.local_addr()?);

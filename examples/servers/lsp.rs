@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use moltzap_protocol_net::{Framing, Order, Server, Settings};
 
 #[tokio::main]
-async fn main() -> std::io::Result<ExitCode> {
+async fn main() -> anyhow::Result<ExitCode> {
     let mut settings = Settings::default();
     // A request must see every change that came before it.
     settings.order = Order::NotificationsFirst;

@@ -12,6 +12,6 @@ mod mcp {
 use moltzap_protocol_net::{Framing, Server};
 
 #[tokio::main]
-async fn main() -> std::io::Result<()> {
+async fn main() -> anyhow::Result<()> {
     launch::launch(&Server::new(mcp::host::Mcp::default()), Framing::Lines).await
 }

@@ -11,6 +11,6 @@ mod mcp_2026 {
 use moltzap_protocol_net::{Framing, Server};
 
 #[tokio::main]
-async fn main() -> std::io::Result<()> {
+async fn main() -> anyhow::Result<()> {
     launch::launch(&Server::new(mcp_2026::host::Mcp::default()), Framing::Lines).await
 }

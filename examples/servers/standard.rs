@@ -17,7 +17,7 @@ declare! {
 protocol! { name = "Standard", version = "1.0" }
 
 #[tokio::main]
-async fn main() -> std::io::Result<()> {
+async fn main() -> anyhow::Result<()> {
     let server = Server::<Protocol>::default()
         .on::<Subtract>(async |_, it| {
             Ok(it.minuend.checked_sub(it.subtrahend).ok_or_else(OverflowError::new)?)

@@ -48,7 +48,7 @@ impl Arguments {
         } else if is_likely_its_own {
             recorder = recorder.masking(&bundle).judged_by(Judge::of::<P>());
         }
-        let signals = signals::catch().map_err(Stop::because)?;
+        let mut signals = system::catch_signals().map_err(Stop::because)?;
         let mut command = Command::new(&self.command[0]);
         let started =
             command.args(&self.command[1..]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
@@ -64,12 +64,15 @@ impl Arguments {
         let output = Watched { output, reads: Arc::clone(&reads) };
         // A side that fails has gone, and the other learns that as its pipe is dropped.
         thread::spawn(move || requests.pass(io::stdin(), input));
-        let replies = thread::spawn(move || replies.pass(output, io::stdout()));
+        let replies = thread::spawn(move || {
+            replies.pass(output, io::stdout()).and_then(|()| system::end_our_output())
+        });
 
-        let status = signals::forward_until_exit(signals, &mut server).map_err(Stop::because)?;
-        wait_for_the_rest(&replies, &reads);
+        let status =
+            system::forward_signals_until_exit(&mut signals, &mut server).map_err(Stop::because)?;
+        wait_for_the_rest(&replies, &reads, || system::has_signal_come(&mut signals));
         recording.finish();
-        signals::exit_like(status)
+        system::exit_like(status)
     }
 }
 
@@ -88,10 +91,15 @@ impl Read for Watched {
     }
 }
 
-/// A client that reads slowly is waited for, however long it takes.
-fn wait_for_the_rest<T>(replies: &thread::JoinHandle<T>, reads: &AtomicU64) {
+/// A client that reads slowly is waited for, until a signal comes.
+fn wait_for_the_rest<T>(
+    replies: &thread::JoinHandle<T>,
+    reads: &AtomicU64,
+    mut is_signalled: impl FnMut() -> bool,
+) {
     let (mut seen, mut since) = (0, std::time::Instant::now());
-    while !replies.is_finished() && (seen % 2 == 0 || since.elapsed() < PATIENCE) {
+    while !replies.is_finished() && !is_signalled() && (seen % 2 == 0 || since.elapsed() < PATIENCE)
+    {
         thread::sleep(Duration::from_millis(1));
         let now = reads.load(Ordering::Relaxed);
         if now != seen {
@@ -101,7 +109,7 @@ fn wait_for_the_rest<T>(replies: &thread::JoinHandle<T>, reads: &AtomicU64) {
 }
 
 #[cfg(unix)]
-mod signals {
+mod system {
     use std::os::unix::process::ExitStatusExt;
 
     use rustix::process::{Pid, Signal, kill_process};
@@ -110,12 +118,15 @@ mod signals {
 
     use super::{Child, ExitStatus, io};
 
-    pub fn catch() -> io::Result<Signals> {
+    pub fn catch_signals() -> io::Result<Signals> {
         Signals::new([SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2])
     }
 
     /// The server decides what a signal means, so the capture has all that it still says.
-    pub fn forward_until_exit(mut signals: Signals, server: &mut Child) -> io::Result<ExitStatus> {
+    pub fn forward_signals_until_exit(
+        signals: &mut Signals,
+        server: &mut Child,
+    ) -> io::Result<ExitStatus> {
         loop {
             if let Some(status) = server.try_wait()? {
                 return Ok(status);
@@ -128,6 +139,15 @@ mod signals {
         }
     }
 
+    pub fn has_signal_come(signals: &mut Signals) -> bool {
+        signals.pending().any(|it| it != SIGCHLD)
+    }
+
+    /// Lets the client see the end of the server's output, although we go on.
+    pub fn end_our_output() -> io::Result<()> {
+        Ok(rustix::stdio::dup2_stdout(std::fs::File::create("/dev/null")?)?)
+    }
+
     pub fn exit_like(status: ExitStatus) -> ! {
         let signal = status.signal().unwrap_or_default();
         let _the_code_says_it_too =
@@ -137,15 +157,23 @@ mod signals {
 }
 
 #[cfg(not(unix))]
-mod signals {
+mod system {
     use super::{Child, ExitStatus, io};
 
-    pub fn catch() -> io::Result<()> {
+    pub fn catch_signals() -> io::Result<()> {
         Ok(())
     }
 
-    pub fn forward_until_exit((): (), server: &mut Child) -> io::Result<ExitStatus> {
+    pub fn forward_signals_until_exit((): &mut (), server: &mut Child) -> io::Result<ExitStatus> {
         server.wait()
+    }
+
+    pub fn has_signal_come((): &mut ()) -> bool {
+        false
+    }
+
+    pub fn end_our_output() -> io::Result<()> {
+        Ok(())
     }
 
     pub fn exit_like(status: ExitStatus) -> ! {

@@ -28,7 +28,19 @@ struct Run {
     class: Class,
     /// For each byte, whether it is an ASCII character of the class.
     ascii: Box<[bool; 256]>,
+    /// Its first ranges within ASCII. A block of bytes can be compared with these all at once.
+    spans: [Span; SPANS],
     count: Count,
+}
+
+/// Hex in either case has three ranges, and a word's characters four.
+const SPANS: usize = 4;
+const BLOCK: usize = 16;
+
+#[derive(Debug, Clone, Copy, Default)]
+struct Span {
+    first: u8,
+    length: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -87,7 +99,14 @@ impl Row {
             Part::Run(class, count) => Some(Run::new(class, count)),
             Part::Anchor(_) => None,
         };
-        let runs: Vec<Run> = parts.iter().map(to_run).collect::<Option<_>>()?;
+        let mut runs: Vec<Run> = parts.iter().map(to_run).collect::<Option<_>>()?;
+        for at in 1..runs.len() {
+            // In `[1-9]+[0-9]*` the second run can take all that the first need not.
+            let takes_any_number = runs[at].count.min == 0 && runs[at].count.max == usize::MAX;
+            if takes_any_number && !runs[at - 1].class.overlaps(&runs[at].class.negated()) {
+                runs[at - 1].count.max = runs[at - 1].count.min;
+            }
+        }
         let is_unambiguous = (0..runs.len()).all(|at| !runs[at].competes_with(&runs[at + 1..]));
         is_unambiguous.then_some(Self { runs, must_reach_end })
     }
@@ -96,7 +115,21 @@ impl Row {
 impl Run {
     fn new(class: &Class, count: Count) -> Self {
         let has = |byte: usize| byte < 128 && class.contains(char::from(byte as u8));
-        Self { class: class.clone(), ascii: Box::new(std::array::from_fn(has)), count }
+        let mut spans = class.char_ranges().filter(|it| it.start().is_ascii()).map(|range| {
+            let (first, last) = (*range.start() as u8, *range.end().min(&'\x7f') as u8);
+            Span { first, length: last - first + 1 }
+        });
+        let spans = std::array::from_fn(|_| spans.next().unwrap_or_default());
+        Self { class: class.clone(), ascii: Box::new(std::array::from_fn(has)), spans, count }
+    }
+
+    /// This has no branch, so the compiler does it with vector instructions.
+    #[inline]
+    fn spans_all(&self, block: &[u8; BLOCK]) -> bool {
+        let is_within = |byte: u8| {
+            self.spans.iter().fold(false, |any, it| any | (byte.wrapping_sub(it.first) < it.length))
+        };
+        block.iter().fold(true, |all, byte| all & is_within(*byte))
     }
 
     /// Whether this run could take a character with which the `later` runs could begin.
@@ -109,10 +142,18 @@ impl Run {
     /// What is left of `text` after the longest run, unless that is too short.
     #[inline]
     fn take<'t>(&self, text: &'t str) -> Option<&'t str> {
-        let bytes = text.bytes().take(self.count.max);
-        let mut taken = bytes.take_while(|byte| self.ascii[usize::from(*byte)]).count();
+        if self.count == Count::ONCE
+            && let Some(first @ ..0x80) = text.bytes().next()
+        {
+            return self.ascii[usize::from(first)].then(|| &text[1..]);
+        }
+        let bytes = &text.as_bytes()[..text.len().min(self.count.max)];
+        let mut taken =
+            BLOCK * bytes.as_chunks().0.iter().take_while(|it| self.spans_all(it)).count();
+        taken += bytes[taken..].iter().take_while(|byte| self.ascii[usize::from(**byte)]).count();
         let mut rest = &text[taken..];
         while taken < self.count.max
+            && !rest.is_empty()
             && let Some(after) = rest.strip_prefix(|c| self.class.contains(c))
         {
             (rest, taken) = (after, taken + 1);

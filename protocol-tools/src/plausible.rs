@@ -2,8 +2,9 @@
 
 use fastrand::Rng;
 use moltzap_protocol::schema::generate::{Generator, Style};
-use moltzap_protocol::schema::graph::{Graph, NodeId};
+use moltzap_protocol::schema::graph::{Graph, NodeId, Rules};
 use moltzap_protocol::wire::{JsonValue, Uuid};
+use moltzap_protocol_pattern::Pattern;
 
 use crate::values::{Leaf, last_word, with_leaves};
 
@@ -31,6 +32,7 @@ pub fn value(graph: &Graph, node: NodeId, random: &mut Rng) -> Option<JsonValue>
             .cloned()
             .chain(of_its_format(graph, leaf, random))
             .chain(of_its_name(leaf, random))
+            .chain(of_its_pattern(graph, leaf, random))
             .collect()
     }))
 }
@@ -49,7 +51,8 @@ pub fn of_its_format(graph: &Graph, leaf: &Leaf<'_>, random: &mut Rng) -> Option
 }
 
 fn of_its_name(leaf: &Leaf<'_>, random: &mut Rng) -> Option<JsonValue> {
-    let word = last_word(leaf.key);
+    let word =
+        if leaf.key.to_lowercase().contains("mime") { "mime".into() } else { last_word(leaf.key) };
     match leaf.value.as_bool() {
         Some(_) => (word == "error").then(|| false.into()),
         None => leaf
@@ -60,11 +63,27 @@ fn of_its_name(leaf: &Leaf<'_>, random: &mut Rng) -> Option<JsonValue> {
     }
 }
 
+/// The generator's own strings for a pattern repeat one or two characters, which no real hash does.
+fn of_its_pattern(graph: &Graph, leaf: &Leaf<'_>, random: &mut Rng) -> Vec<JsonValue> {
+    let patterns = graph.cases(leaf.node).filter_map(|case| match &case.rules {
+        Rules::Text(text) if leaf.value.as_str().is_some() => {
+            Pattern::new(text.patterns.first()?.source()).ok()
+        }
+        _ => None,
+    });
+    let mut choose = |options: usize| random.u64(..options.max(1) as u64) as usize;
+    let mut examples = Vec::from_iter(
+        patterns.flat_map(|it| [(); 3].map(|()| it.example(8, &mut choose))).flatten(),
+    );
+    examples.sort_by_key(|it| std::cmp::Reverse(it.len()));
+    examples.into_iter().map(JsonValue::from).collect()
+}
+
 /// `kind` is a format, or the last word of a name.
 fn text_of(kind: &str, random: &mut Rng) -> Option<String> {
     let (word, number) = (random.choice(WORDS)?, random.u8(10..28));
     Some(match kind {
-        "uri" | "url" | "uri-reference" | "iri" | "href" | "link" => {
+        "uri" | "url" | "uri-reference" | "iri" | "href" | "link" | "schema" => {
             format!("https://example.com/{word}/{number}")
         }
         "email" => format!("{word}@example.com"),
@@ -80,6 +99,7 @@ fn text_of(kind: &str, random: &mut Rng) -> Option<String> {
         }
         "byte" | "base64" | "blob" => "SGVsbG8=".into(),
         "path" | "file" | "cwd" | "directory" => format!("/example/{word}"),
+        "mime" => "text/plain".into(),
         "version" => format!("1.{number}.0"),
         "description" | "text" | "message" | "summary" | "body" | "content" | "reason" => {
             random.choice(SENTENCES)?.into()

@@ -30,6 +30,7 @@ mod schema;
 mod secrets;
 mod serde_formats;
 mod serde_interop;
+mod shortcuts;
 mod snapshot_files;
 mod specs;
 mod support;

@@ -32,7 +32,7 @@ fn answer(notes: &mut Vec<Value>, line: &str) -> Vec<Value> {
     use moltzap_protocol::rpc::Frame;
 
     let request: Value = line.parse().unwrap_or_default();
-    if let Some(batch) = request.as_array() {
+    if let Some(batch) = request.as_array().filter(|it| !it.is_empty()) {
         return vec![batch.iter().flat_map(|it| answer(notes, &it.to_string())).collect()];
     }
     let reply =
@@ -176,8 +176,14 @@ planted! {
         |_, frames| if code(frames) == Some(-32700) => frames.clear();
     another_code_for_an_unknown_method: BadRequestMishandled, "noSuchMethod",
         |_, frames| if code(frames) == Some(-32601) => frames[0]["error"]["code"] = (-32603).into();
+    an_apostrophe_that_makes_a_request_invalid: ValidRefused, r#"{"text":"'"}"#,
+        |request, frames| if request.to_string().contains('\'') => fail(frames, -32600);
+    zero_taken_for_no_id: Hang, r#""id":0"#,
+        |request, frames| if request["id"] == 0 => frames.clear();
+    an_empty_batch_that_is_echoed: BadRequestMishandled, "[]",
+        |request, frames| if *request == json!([]) => frames[0] = json!([]);
     half_of_a_batch: BatchMishandled, "[",
-        |request, frames| if request.is_array() => frames[0].as_array_mut()?.pop();
+        |request, frames| if request.get(0).is_some() => frames[0].as_array_mut()?.pop();
 }
 
 #[tokio::test]
@@ -220,4 +226,22 @@ async fn the_mock_of_every_form_has_no_finding_over_http() {
     let report = run(&probe, &dialer).await;
     assert_eq!(report.findings().count(), 0, "{report:#?}");
     assert!(report.methods.iter().any(|it| it.results > 0));
+}
+
+#[tokio::test]
+async fn a_secret_of_the_servers_is_used_and_never_shown() {
+    let mut bundle = Bundle::of::<api::Protocol>().unwrap().as_value().clone();
+    bundle["definitions"]["Note"]["properties"]["id"]["x-secret"] = true.into();
+    let probe = Probe::new(&bundle.to_string().parse().unwrap(), ["notes/add", "notes/get"]);
+    let dialer = serve(|request, frames| {
+        (request["method"] == "notes/get").then(|| fail(frames, -32603));
+        Some(())
+    });
+    let report = run(&probe, &dialer.await).await;
+    let finding = report.findings().next().unwrap();
+    assert!(
+        finding.frame.contains("masked")
+            && !finding.stands_alone
+            && !format!("{report:?}").contains("7e57ed00")
+    );
 }

@@ -43,7 +43,7 @@ impl ClientCallHandler<Editor> for Language {
         Ok(word.map(|word| Tooltip::new(PlainText::new(word.into()))).into())
     }
 
-    async fn complete(&self, cx: Context<'_>, _: Place) -> Reply<Complete> {
+    async fn complete(&self, cx: Context<'_>, _: CompleteParams) -> Reply<Complete> {
         let sections = ConfigurationParams::new(vec![Section::new("example".into())]);
         Ok(match cx.call::<Configuration>(&sections).await.as_deref() {
             Ok([Nullable::Value(vocabulary)]) => {

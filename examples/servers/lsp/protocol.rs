@@ -41,10 +41,12 @@ declare! {
     entity! { name = Tooltip, fields = { contents: PlainText } }
     rpc! { method = "textDocument/hover", name = Hover, params = Place, result = Nullable<Tooltip> }
 
+    entity! { name = Trigger, fields = { trigger_kind: Int<1, 3>, trigger_character: Option<String>, .. } }
     entity! { name = Suggestion, fields = { label: String } }
     entity! { name = Section, fields = { section: String } }
     entity! { name = Vocabulary, fields = { words: Vec<String>, .. } }
-    rpc! { method = "textDocument/completion", name = Complete, params = Place, result = Vec<Suggestion> }
+    rpc! { method = "textDocument/completion", name = Complete,
+        params = { ..place: Place, context: Option<Trigger>, partial_result_token: Option<Id> }, result = Vec<Suggestion> }
     rpc! { method = "workspace/configuration", name = Configuration, caller = server,
         params = { items: Vec<Section> }, result = Vec<Nullable<Vocabulary>> }
 }

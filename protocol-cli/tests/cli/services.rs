@@ -165,7 +165,7 @@ fn a_finding_has_a_command_that_repeats_it_and_shows_no_header() {
     );
     let finding = &ran.stdout.parse::<Value>().unwrap()["checks"][0]["findings"][0];
     assert_eq!((ran.code, &finding["kind"]), (1, &json!("valid-refused")));
-    assert!(finding["frame"].as_str().unwrap().ends_with(r#"{"text":"\""}}"#), "{finding}");
+    assert!(finding["frame"].as_str().unwrap().ends_with(r#"{"text":"'"}}"#), "{finding}");
 
     let junit = fs::read_to_string(junit).unwrap();
     assert!(
@@ -195,10 +195,9 @@ fn texts(capture: &str) -> Vec<String> {
 fn record_passes_every_byte_and_the_exit_code_in_either_framing() {
     let folder = Folder::new();
     let capture = folder.write("capture.jsonl", "something else");
-    fs::set_permissions(&capture, fs::Permissions::from_mode(0o644)).unwrap();
     let large = json!({ "text": "é".repeat(100_000) }).to_string();
     let input = format!(
-        "{{}}\r\n\nno frame\nContent-Type: a\r\ncontent-length: 4\r\n\r\n[\n1]Content-Length: {}\r\n\r\n{large}{{\"cut",
+        "{{}}\r\n\nContent-Length: 9\nno frame\nContent-Type: a\r\ncontent-length: 4\r\n\r\n[\n1]strayContent-Length: {}\r\n\r\n{large}{{\"cut",
         large.len()
     );
     for runs in 1..=2 {
@@ -207,9 +206,15 @@ fn record_passes_every_byte_and_the_exit_code_in_either_framing() {
             &input,
         );
         assert!(ran.stdout == input && (ran.code, ran.stderr.as_str()) == (7, "bye\n"));
-        assert!(texts(&capture) == ["{}", "no frame", "[\n1]", &large, "{\"cut"].repeat(runs));
+        assert!(
+            texts(&capture)
+                == ["{}", "Content-Length: 9", "no frame", "[\n1]", "stray", &large, "{\"cut"]
+                    .repeat(runs)
+        );
+        assert_eq!(fs::metadata(&capture).unwrap().permissions().mode() & 0o777, 0o600);
+        fs::set_permissions(&capture, fs::Permissions::from_mode(0o644)).unwrap();
     }
-    assert_eq!(fs::metadata(capture).unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(fs::read_to_string(capture + ".old").unwrap(), "something else");
 }
 
 #[test]

@@ -35,7 +35,7 @@ kinds! {
     InternalError = "internal-error", "A call gets -32603, or a status of 500 or more.";
     Crash = "crash", "The server ends the connection.";
     Hang = "hang", "A call gets no reply.";
-    ValidRefused = "valid-refused", "A valid call gets -32602.";
+    ValidRefused = "valid-refused", "A valid call is refused as invalid.";
     InvalidAccepted = "invalid-accepted", "A call with invalid params gets a result.";
     MethodNotFound = "method-not-found", "A declared method gets -32601.";
     WrongId = "wrong-id", "A reply has another id than its request, or comes twice.";
@@ -66,6 +66,8 @@ pub(super) struct Fault {
     /// Faults of one kind and one place count as the same.
     pub(super) place: String,
     pub(super) detail: String,
+    /// A server may give this answer to every call until it has had a login or a handshake.
+    pub(super) needs_an_earlier_result: bool,
 }
 
 impl Fault {
@@ -73,6 +75,7 @@ impl Fault {
         Self {
             kind,
             place: String::new(),
+            needs_an_earlier_result: false,
             detail: printable(&format!("{:.400}", detail.to_string())),
         }
     }
@@ -82,6 +85,10 @@ impl Fault {
         let steps = path.split('/').enumerate();
         let steps = steps.filter(|(level, step)| *level <= 2 || step.parse::<usize>().is_err());
         Self { place: Vec::from_iter(steps.map(|(_, step)| step)).join("/"), ..self }
+    }
+
+    pub(super) fn after_a_result(self) -> Self {
+        Self { needs_an_earlier_result: true, ..self }
     }
 
     pub(super) fn is_like(&self, other: &Self) -> bool {

@@ -1,6 +1,6 @@
 //! The ids that results have shown. A call that uses one gets past "not found".
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use fastrand::Rng;
 use heck::ToSnakeCase;
@@ -25,6 +25,10 @@ const IDENTIFYING: [&str; 13] = [
     "slug",
     "subscription",
 ];
+
+/// A shorter one would be found in texts that have nothing to do with it.
+const SHORTEST_SECRET: usize = 6;
+const MOST_SECRETS: usize = 100_000;
 
 const MOST_KEPT: usize = 512;
 const MOST_OF_ONE_RESULT: usize = 32;
@@ -74,22 +78,42 @@ impl Names {
     }
 }
 
-/// The newest comes first.
 #[derive(Default)]
-pub(super) struct Identifiers(VecDeque<(Names, JsonValue)>);
+pub(super) struct Identifiers {
+    /// The newest comes first.
+    seen: VecDeque<(Names, JsonValue)>,
+    /// The values of secret brands that have been seen. They may be sent, but never shown.
+    secrets: BTreeSet<String>,
+}
 
 impl Identifiers {
     pub(super) fn learn(&mut self, graph: &Graph, method: &str, node: NodeId, result: &JsonValue) {
-        let mut room = MOST_OF_ONE_RESULT;
+        let (mut room, has_secrets) = (MOST_OF_ONE_RESULT, graph.reaches_secret(node));
         with_leaves(graph, node, result, &mut |leaf| {
+            let is_secret = has_secrets && graph.reaches_secret(leaf.node);
+            let secret = leaf.value.as_str().filter(|it| {
+                is_secret && it.len() >= SHORTEST_SECRET && self.secrets.len() < MOST_SECRETS
+            });
+            self.secrets.extend(secret.map(str::to_owned));
             let seen = Names::of(graph, method, leaf).map(|names| (names, leaf.value.clone()));
-            if let Some(seen) = seen.filter(|it| room > 0 && !self.0.contains(it)) {
+            if let Some(seen) = seen.filter(|it| room > 0 && !self.seen.contains(it)) {
                 room -= 1;
-                self.0.push_front(seen);
+                self.seen.push_front(seen);
             }
             Vec::new()
         });
-        self.0.truncate(MOST_KEPT);
+        self.seen.truncate(MOST_KEPT);
+    }
+
+    /// Takes every secret out of `text`, and says whether it had any.
+    pub(super) fn conceal(&self, text: &mut String) -> bool {
+        let spellings = |secret: &String| {
+            [secret.clone(), JsonValue::from(secret).to_string().trim_matches('"').to_owned()]
+        };
+        let shown =
+            Vec::from_iter(self.secrets.iter().flat_map(spellings).filter(|it| text.contains(it)));
+        shown.iter().for_each(|secret| *text = text.replace(secret, "masked"));
+        !shown.is_empty()
     }
 
     /// An id that may stand at `leaf`. It is mostly one of the likeliest, and not always the newest, since
@@ -103,7 +127,7 @@ impl Identifiers {
     ) -> Option<JsonValue> {
         let wanted = Names::of(graph, method, leaf)?;
         let ranked =
-            self.0.iter().map(|(names, id)| (wanted.likeness(names), id)).filter(|it| it.0 > 0);
+            self.seen.iter().map(|(names, id)| (wanted.likeness(names), id)).filter(|it| it.0 > 0);
         let mut ranked = Vec::from_iter(ranked);
         ranked.sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
         let fitting = ranked.into_iter().filter(|(_, id)| graph.takes(leaf.node, id) == Some(true));

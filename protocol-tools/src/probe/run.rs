@@ -189,7 +189,7 @@ impl<'a> Run<'a> {
             (probe.bundle.dialect(), success.as_ref().map_or(JsonValue::NULL, |it| it.1.clone()));
         let wants = |kind| !probe.ignored.contains(&kind);
         let mut unknown = || request(Some(self.session.next_id()), UNKNOWN_METHOD, &params);
-        let (call, batch) = (unknown(), format!("[{},{}]", unknown(), unknown()));
+        let (call, calls) = (unknown(), [unknown(), unknown()]);
 
         // Only a server that has given a result is known to want no login or handshake first.
         if let Some(Err(error)) = self.send(row, &call, QUIET).await?
@@ -211,7 +211,12 @@ impl<'a> Run<'a> {
         // MCP, ACP and LSP have no batches.
         let has_batches = !dialect.has(Departure::NoBatches)
             && probe.bundle.origin().is_none_or(|it| it == "openrpc");
-        frames.extend((has_batches && wants(Kind::BatchMishandled)).then_some(batch));
+        let batches = [
+            format!("[{}]", calls.join(",")),
+            format!("[{},{}]", request(None, UNKNOWN_METHOD, &params), calls[0]),
+            "[]".into(),
+        ];
+        frames.extend(batches.into_iter().filter(|_| has_batches && wants(Kind::BatchMishandled)));
         let broken = [r#"{"jsonrpc":"2.0","id":"x","method":7}"#, r#"{"jsonrpc":"2.0","method":"#];
         frames.extend(
             broken.map(str::to_owned).into_iter().filter(|_| wants(Kind::BadRequestMishandled)),
@@ -238,8 +243,8 @@ impl<'a> Run<'a> {
             probe.timeout
         };
         let exchange = self.session.exchange(frame, Patience { reply, stray }).await?;
-        for value in std::mem::take(&mut self.session.first_values) {
-            self.maker.identifiers.learn(probe.bundle.graph(), "", NodeId::ANY, &value);
+        for (node, value) in std::mem::take(&mut self.session.first_values) {
+            self.maker.identifiers.learn(probe.bundle.graph(), "", node, &value);
         }
         self.has_heard |= exchange.has_heard;
         if !self.has_heard
@@ -248,12 +253,20 @@ impl<'a> Run<'a> {
             self.make_sure_that_it_speaks().await?;
         }
         let last = self.last.replace((row, frame.to_owned()));
-        let is_known_to_exist = self.rows[row].report.results > 0;
-        for fault in exchange
-            .faults
-            .into_iter()
-            .filter(|it| it.kind != Kind::MethodNotFound || !is_known_to_exist)
-        {
+        let has_had_a_result = self.rows[row].report.results > 0;
+        let counts = |it: &Fault| {
+            if has_had_a_result {
+                it.kind != Kind::MethodNotFound
+            } else {
+                !it.needs_an_earlier_result
+            }
+        };
+        for fault in exchange.faults.into_iter().filter(counts) {
+            if fault.kind == Kind::Crash {
+                // A server that is dying still accepts a connection, and any frame would seem to kill it.
+                tokio::time::sleep(10 * QUIET).await;
+            }
+
             let is_worth_a_look = self.is_new(row, &fault)
                 && last.as_ref().is_some_and(|it| self.is_new(it.0, &fault));
             match &last {
@@ -316,6 +329,10 @@ impl<'a> Run<'a> {
             }
             outcome => outcome.err().map(|error| error.to_string()),
         };
+        for finding in self.rows.iter_mut().flat_map(|row| &mut row.report.findings) {
+            finding.stands_alone &= !self.maker.identifiers.conceal(&mut finding.frame);
+            self.maker.identifiers.conceal(&mut finding.detail);
+        }
         let methods = self.rows.into_iter().map(|row| row.report).collect();
         Ok(Report { seed: self.session.probe.seed, methods, interruption })
     }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use moltzap_protocol::rpc::{RpcError, Side};
+use moltzap_protocol::schema::graph::NodeId;
 use moltzap_protocol::wire::JsonValue;
 use moltzap_protocol_net::transport::{Dialer, RawClient};
 use moltzap_protocol_net::{CallError, Settings};
@@ -35,8 +36,8 @@ pub(super) struct Session<'a> {
     pub(super) slowest: Duration,
     /// Why the last exchange ended without a reply.
     pub(super) last_end: Option<CallError>,
-    /// The params and the results of the first calls.
-    pub(super) first_values: Vec<JsonValue>,
+    /// The params and the results of the first calls, with their schemas.
+    pub(super) first_values: Vec<(NodeId, JsonValue)>,
 }
 
 impl<'a> Session<'a> {
@@ -57,6 +58,8 @@ impl<'a> Session<'a> {
     pub(super) fn next_id(&mut self) -> JsonValue {
         self.calls += 1;
         match self.probe.bundle.dialect().takes_numeric_ids() && self.calls % 2 == 1 {
+            // Some servers take 0 for no id.
+            true if self.calls == 11 => 0.into(),
             true => self.calls.into(),
             false => self.calls.to_string().into(),
         }
@@ -127,10 +130,8 @@ impl<'a> Session<'a> {
         for (name, params) in &probe.first {
             let failed = |cause: String| ProbeError::First { method: name.clone(), cause };
             let method = probe.bundle.method(name).filter(|it| it.is_sent_by(Side::Client));
-            let id = method
-                .ok_or_else(|| ProbeError::Method(name.clone()))?
-                .result
-                .map(|_| self.next_id());
+            let method = method.ok_or_else(|| ProbeError::Method(name.clone()))?;
+            let id = method.result.map(|_| self.next_id());
             let params = params
                 .parse()
                 .map_err(|fault| failed(format!("its params are no JSON: {fault}")))?;
@@ -138,13 +139,14 @@ impl<'a> Session<'a> {
             if let Sent::Call { fault: Some(fault), .. } = Sent::of(&probe.bundle, &frame) {
                 return Err(failed(fault.to_string()));
             }
+            self.first_values.push((method.params, params));
             let exchange = self.exchange_on(&mut client, &frame, patience).await;
             match (exchange.outcome, exchange.sent) {
                 (Some(Ok(result)), _) => {
-                    self.first_values.extend(result.parse().into_iter().chain([params]))
+                    self.first_values.extend(method.result.zip(result.parse().ok()))
                 }
                 (Some(Err(error)), _) => return Err(failed(error.to_string())),
-                (None, Sent::Notification) => self.first_values.push(params),
+                (None, Sent::Notification) => {}
                 (None, _) => {
                     let fault = exchange.faults.into_iter().next().map(|it| it.detail);
                     return Err(failed(

@@ -59,6 +59,12 @@ impl<'a> Exchange<'a> {
         let Some(json) = text.parse().ok().filter(is_meant_as_a_frame) else {
             let quoted = format!("{:.80}", String::from_utf8_lossy(bytes));
             self.report(Fault::new(Kind::InvalidFrame, format!("this is no frame: {quoted}")));
+            // It may be the reply, with something like `NaN` in it.
+            let is_a_reply = text.starts_with('{')
+                && text.contains("\"jsonrpc\"")
+                && !text.contains("\"method\"");
+            (self.is_over, self.has_heard) =
+                (self.is_over || is_a_reply, self.has_heard || is_a_reply);
             return None;
         };
         self.has_heard = true;
@@ -101,17 +107,27 @@ impl<'a> Exchange<'a> {
             }
             Sent::Batch { ids } => {
                 let replies = json.as_array().unwrap_or_default();
-                let is_answered = |id| replies.iter().any(|reply| reply.get("id") == Some(id));
+                let is_sound = |reply: &JsonValue| {
+                    Bundle::decode_from_server(self.bundle, Limits::new(), &reply.to_string())
+                        .frame
+                        .is_ok()
+                };
+                let is_answered =
+                    |id| replies.iter().any(|reply| reply.get("id") == Some(id) && is_sound(reply));
                 if replies.len() != ids.len() || !ids.iter().all(is_answered) {
                     self.report(Fault::new(Kind::BatchMishandled, text));
                 }
                 return;
             }
             Sent::Broken { code } => {
-                if json.get("error").and_then(|it| it.get("code")) != Some(&(*code).into()) {
+                let has_the_code =
+                    json.get("error").and_then(|it| it.get("code")) == Some(&(*code).into());
+                // MCP leaves out an id that cannot be read.
+                if !has_the_code || json.get("id").is_none() && self.bundle.origin() != Some("mcp")
+                {
                     self.report(Fault::new(
                         Kind::BadRequestMishandled,
-                        format!("expected {code}, found {text}"),
+                        format!("expected {code} with an id or null, found {text}"),
                     ));
                 }
                 return;
@@ -158,9 +174,19 @@ impl<'a> Exchange<'a> {
             {
                 Fault::new(Kind::InternalError, about(error, fault)).at("invalid params")
             }
+            (Sent::Call { fault: Some(fault), .. }, Err(error))
+                if error.is(RpcError::PARSE_ERROR) || error.is(RpcError::METHOD_NOT_FOUND) =>
+            {
+                Fault::new(Kind::BadRequestMishandled, about(error, fault)).after_a_result()
+            }
             (Sent::Call { fault: None, .. }, Err(error)) => match i32::try_from(error.code()) {
                 Ok(RpcError::INTERNAL_ERROR) => Fault::new(Kind::InternalError, error),
-                Ok(RpcError::INVALID_PARAMS) => Fault::new(Kind::ValidRefused, error),
+                Ok(RpcError::INVALID_PARAMS | RpcError::PARSE_ERROR) => {
+                    Fault::new(Kind::ValidRefused, error)
+                }
+                Ok(RpcError::INVALID_REQUEST) => {
+                    Fault::new(Kind::ValidRefused, error).after_a_result()
+                }
                 Ok(RpcError::METHOD_NOT_FOUND) => Fault::new(Kind::MethodNotFound, error),
                 _ => return,
             },
@@ -182,10 +208,19 @@ impl<'a> Exchange<'a> {
         let was_over = std::mem::replace(&mut self.is_over, true);
         let kind = match cause {
             // HTTP lets a server refuse any request, and say why in the body.
-            CallError::Refused { status: 400..500, .. } => {
-                return self.faults.retain(|it| {
+            CallError::Refused { status: status @ 400..500, .. } => {
+                self.faults.retain(|it| {
                     !matches!(it.kind, Kind::ReplyToNotification | Kind::InvalidFrame)
                 });
+                let is_due_a_reply =
+                    !was_over && matches!(self.sent, Sent::Call { fault: None, .. });
+                return match status {
+                    400 | 422 if is_due_a_reply => {
+                        self.report(Fault::new(Kind::ValidRefused, cause).after_a_result())
+                    }
+                    404 if is_due_a_reply => self.report(Fault::new(Kind::MethodNotFound, cause)),
+                    _ => {}
+                };
             }
             CallError::Closed(Closed { code: Closed::TOO_BIG, .. }) => return,
             CallError::Timeout | CallError::Refused { .. } if was_over => return,

@@ -22,8 +22,18 @@ pub struct Recorder(Writer);
 
 impl Recorder {
     /// Opens the capture at `path`, which only its owner can then read. An editor starts its server again and
-    /// again, so a file that is a capture already is added to. Any other is replaced.
+    /// again, so a recording that is there already is added to. Any other file gets `.old` after its name.
     pub fn new(path: &Path) -> io::Result<Self> {
+        if path.is_file() && !is_a_recording(path)? {
+            let aside = path.with_added_extension("old");
+            if aside.try_exists()? {
+                return Err(io::Error::other(format!(
+                    "it is no recording, and {} is there too",
+                    aside.display()
+                )));
+            }
+            std::fs::rename(path, aside)?;
+        }
         let mut options = File::options();
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -32,7 +42,7 @@ impl Recorder {
         if file.metadata()?.is_file() {
             #[cfg(unix)]
             file.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
-            lines = keep_if_a_capture(&mut file, BufReader::new(File::open(path)?))?;
+            lines = end_the_last_line(&mut file, BufReader::new(File::open(path)?))?;
         }
         Ok(Self(Writer { file: Some(file), lines, judge: None, masker: None }))
     }
@@ -59,12 +69,14 @@ impl Recorder {
     }
 }
 
-/// Gives the number of lines that are kept.
-fn keep_if_a_capture(file: &mut File, mut old: BufReader<File>) -> io::Result<u64> {
-    let start = old.fill_buf()?;
-    if !start.is_empty() && !start.starts_with(LINE_START) {
-        return file.set_len(0).map(|()| 0);
-    }
+fn is_a_recording(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(LINE_START.len() as u64).read_to_end(&mut start)?;
+    Ok(LINE_START.starts_with(&start))
+}
+
+/// Gives the number of lines.
+fn end_the_last_line(file: &mut File, mut old: BufReader<File>) -> io::Result<u64> {
     let (mut lines, mut last) = (0, b'\n');
     while let chunk @ [.., end] = old.fill_buf()? {
         (lines, last) = (lines + memchr::memchr_iter(b'\n', chunk).count() as u64, *end);

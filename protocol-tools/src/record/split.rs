@@ -6,12 +6,16 @@ use memchr::memchr;
 /// A longer frame or line comes out in pieces of about this size.
 const LARGEST_PIECE: usize = 256 << 20;
 
+const MOST_HEADERS: usize = 16;
+
 #[derive(Default)]
 pub(super) struct Splitter {
     input: Vec<u8>,
     /// How much of `input` is known to have no line break.
     searched: usize,
-    /// The `Content-Length` of the head that is being read.
+    /// The lines of the head that is being read.
+    head: Vec<Vec<u8>>,
+    /// Its `Content-Length`.
     announced: Option<usize>,
     /// How much of a frame's body is still to come.
     awaited: Option<usize>,
@@ -40,7 +44,8 @@ impl Splitter {
     }
 
     /// Gives what is left at the end, such as a frame that was cut off.
-    pub(super) fn finish(self, mut take: impl FnMut(&[u8])) {
+    pub(super) fn finish(mut self, mut take: impl FnMut(&[u8])) {
+        self.give_up_the_head(&mut take);
         if !self.input.trim_ascii().is_empty() {
             take(&self.input);
         }
@@ -57,24 +62,47 @@ impl Splitter {
 
     fn take_line(&mut self, line: &[u8], take: &mut impl FnMut(&[u8])) {
         let line = line.trim_ascii();
-        let header = str::from_utf8(line)
-            .ok()
-            .filter(|it| !it.starts_with(['{', '[']))
-            .and_then(|it| it.split_once(':'));
-        match header {
-            None if line.is_empty() => self.awaited = self.announced.take(),
-            Some((name, value))
-                if name.eq_ignore_ascii_case("content-length")
-                    && let Ok(length) = value.trim().parse() =>
-            {
-                self.announced = Some(length);
+        if line.is_empty() && self.announced.is_some() {
+            self.head.clear();
+            self.awaited = self.announced.take();
+        } else if let Some((before, length)) = ends_with_a_length(line) {
+            // A stray print, or a length that was too small, leaves something before the next head.
+            if !before.is_empty() || self.announced.is_some() {
+                self.give_up_the_head(take);
             }
-            Some((name, _))
-                if self.announced.is_some() || name.eq_ignore_ascii_case("content-type") => {}
-            _ => {
-                self.announced = None;
-                take(line);
-            }
+            Some(before).filter(|it| !it.is_empty()).into_iter().for_each(&mut *take);
+            self.head.push(line[before.len()..].to_vec());
+            self.announced = Some(length);
+        } else if self.head.len() < MOST_HEADERS && self.is_a_header(line) {
+            self.head.push(line.to_vec());
+        } else {
+            self.give_up_the_head(take);
+            Some(line).filter(|it| !it.is_empty()).into_iter().for_each(take);
         }
     }
+
+    fn is_a_header(&self, line: &[u8]) -> bool {
+        let name = memchr(b':', line)
+            .map(|colon| &line[..colon])
+            .filter(|it| it.first().is_some_and(u8::is_ascii_alphabetic));
+        name.is_some_and(|name| {
+            self.announced.is_some() || name.eq_ignore_ascii_case(b"content-type")
+        })
+    }
+
+    /// What looked like a frame's head was none, and is written down like any other lines.
+    fn give_up_the_head(&mut self, take: &mut impl FnMut(&[u8])) {
+        self.announced = None;
+        self.head.drain(..).for_each(|line| take(&line));
+    }
+}
+
+/// What `line` has before `Content-Length: N`, and that number.
+fn ends_with_a_length(line: &[u8]) -> Option<(&[u8], usize)> {
+    const NAME: &[u8] = b"content-length:";
+    let digits = line.len() - line.iter().rev().take_while(|it| it.is_ascii_digit()).count();
+    let named = line[..digits].trim_ascii_end();
+    let (before, name) = named.split_at(named.len().checked_sub(NAME.len())?);
+    let length = str::from_utf8(&line[digits..]).ok()?.parse().ok()?;
+    name.eq_ignore_ascii_case(NAME).then_some((before, length))
 }

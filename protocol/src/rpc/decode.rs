@@ -1,6 +1,6 @@
 //! From text to a frame.
 //!
-//! A good frame takes one pass, or two over its params if they come before its method. Only a bad
+//! A good frame takes one pass. If its params come first, its method is looked for at its end. Only a bad
 //! one is read again, step by step, to find which of its faults comes first.
 
 use std::borrow::Cow;
@@ -107,7 +107,7 @@ fn read_frame<M: Methods>(
     let envelope = |fault| (Kind::InvalidEnvelope, fault);
     let (mut version, mut id, mut method) = (None, None, None::<Cow<'_, str>>);
     let (mut params, mut result, mut error) = (None, None, None);
-    let mut params_start = None;
+    let (mut params_start, mut guess) = (None, None);
 
     let mut read_members = || {
         let mut members = Members::open(reader)?;
@@ -122,7 +122,8 @@ fn read_frame<M: Methods>(
                 members.fill(reader, &mut method, "method", Reader::string)?;
             }
             if members.at(reader, 3, "\"params\":") {
-                let known = method.as_deref().filter(|_| pace == Pace::OnePass);
+                guess = method.is_none().then(|| method_near_the_end(reader.rest())).flatten();
+                let known = method.as_deref().or(guess).filter(|_| pace == Pace::OnePass);
                 params_start = Some(reader.mark());
                 members.fill(reader, &mut params, "params", |it| {
                     params_now(it, methods, known, id.is_some())
@@ -151,7 +152,7 @@ fn read_frame<M: Methods>(
     if !methods.dialect().takes_numeric_ids() && id.as_ref().is_some_and(RequestId::is_null) {
         return Err(envelope(Invalid::new("a string", "null").under("id")));
     }
-    match (id, params) {
+    match (id, params.filter(|_| guess.is_none_or(|guess| guess == method))) {
         (Some(id), Some(Params::Call(call))) => Ok(Frame::Request(Request { id, call })),
         (None, Some(Params::Notification(notification))) => Ok(Frame::Notification(notification)),
         (Some(id), _) => {
@@ -165,6 +166,15 @@ fn read_frame<M: Methods>(
                 .map(Frame::Notification)
         }
     }
+}
+
+/// A guess at the method of a frame whose text ends with `rest`. Only an id and a version can follow it.
+fn method_near_the_end(rest: &[u8]) -> Option<&str> {
+    const OPENING: &[u8; 10] = b"\"method\":\"";
+    const FURTHEST: usize = 160;
+    let tail = &rest[rest.len().saturating_sub(FURTHEST)..];
+    let name = &tail[tail.array_windows().rposition(|it| it == OPENING)? + OPENING.len()..];
+    str::from_utf8(&name[..name.iter().position(|byte| *byte == b'"')?]).ok()
 }
 
 /// Reads the params if the method is known by now, and otherwise skips them.

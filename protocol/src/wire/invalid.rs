@@ -89,7 +89,8 @@ impl Invalid {
     #[cold]
     #[must_use]
     pub fn under(mut self, key: &str) -> Self {
-        self.0.path.insert_str(0, &format!("/{}", pointer_segment(&shorten(key, LONGEST_KEY))));
+        self.0.path.insert_str(0, &pointer_segment(&shorten(key, LONGEST_KEY)));
+        self.0.path.insert(0, '/');
         self
     }
 

@@ -7,7 +7,7 @@ use crate::schema::graph::{CHARACTERS_PER_VALUE, PatternRule, Rules, TextRules};
 use crate::wire::{Format, JsonValue, Uuid};
 
 const AWKWARD_ALPHABETS: [&str; 5] =
-    ["abc", "Hello, world", "\"\\\n\t/", "é😀\u{301}中", "\0\u{1f}\u{2028}\u{feff}"];
+    ["abc", "'<a> & %s;", "\"\\\n\t/", "é😀\u{301}中", "\0\u{1f}\u{2028}\u{feff}"];
 
 const AWKWARD_TIMES: [&str; 5] = [
     "2026-05-29T10:00:00.000Z",

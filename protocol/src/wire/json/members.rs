@@ -1,8 +1,8 @@
 //! Reading closed objects.
 //!
 //! A reader offers its keys in declared order, each as one literal such as `"taskId":`, and
-//! repeats that until the object ends. An object in the usual order and spelling takes one round
-//! and no key is ever parsed. Any other key is looked up between rounds.
+//! repeats that until the object ends. An object in the usual order takes one round, and no key in the
+//! usual spelling is ever parsed. Any other is looked up after a round that has read nothing.
 
 use super::Reader;
 use crate::wire::Invalid;
@@ -12,6 +12,8 @@ use crate::wire::Invalid;
 pub struct Members {
     /// One of the constants below, or the index of the member whose value is next.
     next: usize,
+    /// Whether a member has been read in this round.
+    has_advanced: bool,
 }
 
 const AT_KEY: usize = usize::MAX;
@@ -21,7 +23,7 @@ impl Members {
     /// Enters the object.
     #[inline(always)]
     pub fn open(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
-        Ok(Self { next: if reader.open_object()? { AT_KEY } else { ENDED } })
+        Ok(Self { next: if reader.open_object()? { AT_KEY } else { ENDED }, has_advanced: false })
     }
 
     /// Whether the value of the member with this index and this `"key":` is next.
@@ -48,6 +50,7 @@ impl Members {
             Err(fault) => return Err(fault.under(key)),
         }
         self.next = if reader.more_members()? { AT_KEY } else { ENDED };
+        self.has_advanced = true;
         Ok(())
     }
 
@@ -71,7 +74,9 @@ impl Members {
         if self.next == ENDED {
             return Ok(true);
         }
-        self.next = look_up(reader, keys)?;
+        if !std::mem::take(&mut self.has_advanced) {
+            self.next = look_up(reader, keys)?;
+        }
         Ok(false)
     }
 }

@@ -27,6 +27,24 @@ impl Number<'_> {
 }
 
 impl<'a> Reader<'a> {
+    /// Takes the next value if it is plain digits that `accept` makes something of. Nearly every
+    /// integer is, and this reads it in one pass.
+    #[inline(always)]
+    pub(crate) fn plain_integer<T>(&mut self, accept: impl FnOnce(i64) -> Option<T>) -> Option<T> {
+        const MOST_DIGITS: usize = 18;
+        let (rest, mut value, mut digits) = (self.rest(), 0, 0);
+        while let Some(digit @ b'0'..=b'9') = rest.get(digits)
+            && digits < MOST_DIGITS
+        {
+            (value, digits) = (value * 10 + i64::from(digit - b'0'), digits + 1);
+        }
+        let goes_on = matches!(rest.get(digits), Some(b'0'..=b'9' | b'.' | b'e' | b'E'));
+        if digits == 0 || goes_on || digits > 1 && rest[0] == b'0' {
+            return None;
+        }
+        accept(value).inspect(|_| self.at += digits)
+    }
+
     /// A number. `expected` names what the caller wants, should another type stand here.
     pub(crate) fn number(&mut self, expected: &'static str) -> Result<Number<'a>, Invalid> {
         if !matches!(self.peek(), Some(b'-' | b'0'..=b'9')) {

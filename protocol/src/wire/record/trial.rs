@@ -4,7 +4,10 @@
 //! are left are they tried in turn.
 
 use std::any::TypeId;
+use std::borrow::Cow;
 use std::cmp::Reverse;
+
+use smallvec::SmallVec;
 
 use crate::wire::invalid::Cause;
 use crate::wire::json::trials::Trial;
@@ -57,23 +60,27 @@ struct Misfit {
     known_keys: Reverse<usize>,
 }
 
+/// The indices of some variants. Few unions have more of one kind.
+type Candidates = SmallVec<[usize; 8]>;
+
+/// A key of the object that is surveyed, and its value if that is a string.
+struct Seen<'a> {
+    key: Cow<'a, str>,
+    text: Option<Cow<'a, str>>,
+}
+
 /// Those of `candidates` that the next object's keys leave open, or else the one that comes closest.
+// It is not inlined, so that its room on the stack is free again before a variant is read.
+#[inline(never)]
 fn survey(
     reader: &mut Reader<'_>,
     arms: &[Arm],
-    mut candidates: Vec<usize>,
-) -> Result<Vec<usize>, Invalid> {
+    candidates: Candidates,
+) -> Result<Candidates, Invalid> {
     if reader.peek() != Some(b'{') {
         return Ok(candidates);
     }
-    let unmet = |index: &usize| {
-        let mut missing_keys = 0;
-        for_certain_members(arms[*index].members, &mut |member| {
-            missing_keys += usize::from(member.required);
-        });
-        Misfit { other_literals: 0, missing_keys, known_keys: Reverse(0) }
-    };
-    let (start, mut misfits) = (reader.mark(), Vec::from_iter(candidates.iter().map(unmet)));
+    let (start, mut seen) = (reader.mark(), SmallVec::<[Seen<'_>; 24]>::new());
     let mut has_more = reader.open_object()?;
     while has_more {
         let key = reader.key()?;
@@ -82,43 +89,52 @@ fn survey(
         } else {
             reader.skip().map(|()| None)?
         };
-        for (index, misfit) in candidates.iter().zip(&mut misfits) {
-            for_certain_members(arms[*index].members, &mut |member| {
-                if member.name == key {
-                    misfit.known_keys.0 += 1;
-                    misfit.missing_keys =
-                        misfit.missing_keys.saturating_sub(usize::from(member.required));
-                    misfit.other_literals += usize::from(
-                        matches!(*member.shape, Shape::Literal(it) if text.as_deref() != Some(it)),
-                    );
-                }
-            });
+        // Once there are many, only a key that some variant has is worth its room.
+        let is_known =
+            |index: &usize| !all_certain_members(arms[*index].members, &mut |it| it.name != key);
+        if seen.len() < seen.inline_size()
+            || candidates.iter().any(is_known) && seen.iter().all(|it| it.key != key)
+        {
+            seen.push(Seen { key, text });
         }
         has_more = reader.more_members()?;
     }
     reader.rewind(start);
 
-    let closest = candidates
-        .iter()
-        .copied()
-        .zip(&misfits)
-        .min_by_key(|(_, misfit)| **misfit)
-        .map(|(index, _)| index);
-    let mut may_fit = misfits.iter().map(|it| it.other_literals == 0 && it.missing_keys == 0);
-    candidates.retain(|_| may_fit.next() == Some(true));
-    candidates.extend(closest.filter(|_| candidates.is_empty()));
-    Ok(candidates)
+    let find = |member: &Member| seen.iter().find(|it| it.key == member.name);
+    let has_other_literal = |member: &Member, found: &Seen<'_>| matches!(*member.shape, Shape::Literal(it) if found.text.as_deref() != Some(it));
+    let may_fit = |index: &usize| {
+        all_certain_members(arms[*index].members, &mut |member| {
+            let matters = member.required || matches!(member.shape, Shape::Literal(_));
+            !matters || find(member).map_or(!member.required, |it| !has_other_literal(member, it))
+        })
+    };
+    let misfit = |index: &usize| {
+        let mut misfit = Misfit { other_literals: 0, missing_keys: 0, known_keys: Reverse(0) };
+        all_certain_members(arms[*index].members, &mut |member| {
+            let found = find(member);
+            misfit.other_literals +=
+                usize::from(found.is_some_and(|it| has_other_literal(member, it)));
+            misfit.missing_keys += usize::from(member.required && found.is_none());
+            misfit.known_keys.0 += usize::from(found.is_some());
+            true
+        });
+        misfit
+    };
+    let mut open = Candidates::from_iter(candidates.iter().copied().filter(may_fit));
+    if open.is_empty() {
+        open.extend(candidates.into_iter().min_by_key(misfit));
+    }
+    Ok(open)
 }
 
-/// Visits the members with keys that every value of a variant has, or may have.
-fn for_certain_members(members: &[Member], visit: &mut dyn FnMut(&Member)) {
-    for member in members {
-        match member.inner_form().map(|form| form.keys) {
-            None if member.has_key() => visit(member),
-            Some(Keys::Members(inner)) => for_certain_members(inner, visit),
-            None | Some(Keys::Unknown | Keys::Free | Keys::Variants { .. }) => {}
-        }
-    }
+/// Whether `holds` for each member with a key that every value of a variant has, or may have.
+fn all_certain_members(members: &[Member], holds: &mut impl FnMut(&Member) -> bool) -> bool {
+    members.iter().all(|member| match member.inner_form().map(|form| form.keys) {
+        None if member.has_key() => holds(member),
+        Some(Keys::Members(inner)) => all_certain_members(inner, holds),
+        None | Some(Keys::Unknown | Keys::Free | Keys::Variants { .. }) => true,
+    })
 }
 
 fn try_in_turn(

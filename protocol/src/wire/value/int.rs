@@ -49,6 +49,9 @@ impl<const MIN: i64, const MAX: i64> Wire for Int<MIN, MAX> {
     const SHAPE: &'static Shape = &Shape::Int { min: MIN as i128, max: MAX as i128 };
 
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
+        if let Some(value) = reader.plain_integer(|it| Self::holds(it).then_some(it)) {
+            return Ok(Self(value));
+        }
         let number = reader.number("an integer")?;
         let value = number.to_i64().filter(|value| Self::holds(*value));
         value.map(Self).ok_or_else(|| Self::refuse(number.0))
@@ -117,6 +120,9 @@ macro_rules! primitives {
             const SHAPE: &'static Shape = &Shape::Int { min: Self::MIN as i128, max: Self::MAX as i128 };
 
             fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
+                if let Some(value) = reader.plain_integer(|it| it.try_into().ok()) {
+                    return Ok(value);
+                }
                 let number = reader.number("an integer")?;
                 number.to_integer().ok_or_else(|| out_of_range(Self::MIN.into(), Self::MAX.into(), number.0))
             }

@@ -54,7 +54,7 @@ impl<T: Wire, const MIN: usize, const MAX: usize> Wire for List<T, MIN, MAX> {
             }
             if items.len() == items.capacity() {
                 // Most lists have one item, and `push` would make room for four.
-                let more = items.len().max(1);
+                let more = if items.is_empty() { 1 } else { items.len().max(3) };
                 reader.spend(more.saturating_mul(size_of::<T>()))?;
                 items.reserve_exact(more);
             }
