@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme = "../README.md",
+    concepts = "../docs/concepts.md",
     dsl = "../docs/dsl.md",
     frames = "../docs/frames.md",
     declare = "../docs/guides/declare.md",

@@ -5,6 +5,7 @@ mod compile;
 mod diff;
 mod model;
 mod net;
+mod smallest;
 mod sockets;
 
 use std::path::PathBuf;
@@ -48,7 +49,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Model => model::run(),
         Benchmark::Net => tokio::runtime::Runtime::new()?.block_on(net::run()),
         Benchmark::Http => net::http(),
-        Benchmark::Interop => tokio::runtime::Runtime::new()?.block_on(net::interop()),
+        Benchmark::Interop => tokio::runtime::Runtime::new()?.block_on(smallest::run()),
         Benchmark::Sockets => tokio::runtime::Runtime::new()?.block_on(sockets::run()),
         Benchmark::IdleServer { library } => {
             tokio::runtime::Runtime::new()?.block_on(net::idle_server(library))

@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use futures_util::{SinkExt, StreamExt};
@@ -24,9 +23,8 @@ mod echo {
     use {layer::*, moltzap_protocol::dsl::*};
 
     layers! { only }
-    declare! { rpc! { layer = only, method = "echo", params = { id: Uuid, text: String }, result = { id: Uuid, text: String } }
-    rpc! { layer = only, method = "unserved", params = (), result = () } }
-    protocol! { modules = [self], optional_handlers, default_caller = user, catalogs = { User = [user] } }
+    declare! { rpc! { layer = only, method = "echo", params = { id: Uuid, text: String }, result = { id: Uuid, text: String } } }
+    protocol! { modules = [self], default_caller = user, catalogs = { User = [user] } }
 }
 
 struct Echoer;
@@ -87,22 +85,17 @@ async fn serve(library: Library) -> Result<String> {
 
 pub async fn run() -> Result<()> {
     let (ours, _) = Client::<User>::connect(&serve(Library::Ours).await?).await?;
-    let theirs = Arc::new(
-        jsonrpsee_ws_client::WsClientBuilder::new().build(serve(Library::Jsonrpsee).await?).await?,
-    );
-    let call_ours = move || {
-        let client = ours.clone();
-        async move {
-            Ok(client.call::<Echo>(&EchoParams::new(Uuid::max(), TEXT.into())).await.map(drop)?)
-        }
+    let theirs =
+        jsonrpsee_ws_client::WsClientBuilder::new().build(serve(Library::Jsonrpsee).await?).await?;
+    // Each task borrows the one client, so that no call pays for a clone.
+    let (ours, theirs) = (&*Box::leak(Box::new(ours)), &*Box::leak(Box::new(theirs)));
+    let call_ours = move || async move {
+        Ok(ours.call::<Echo>(&EchoParams::new(Uuid::max(), TEXT.into())).await.map(drop)?)
     };
-    let call_theirs = move || {
-        let client = Arc::clone(&theirs);
-        async move {
-            let mut params = ObjectParams::new();
-            params.insert("id", Uuid::max()).and_then(|()| params.insert("text", TEXT))?;
-            Ok(client.request::<Derived, _>("echo", params).await.map(drop)?)
-        }
+    let call_theirs = move || async move {
+        let mut params = ObjectParams::new();
+        params.insert("id", Uuid::max()).and_then(|()| params.insert("text", TEXT))?;
+        Ok(theirs.request::<Derived, _>("echo", params).await.map(drop)?)
     };
     compare(call_ours, call_theirs).await?;
     for library in [Library::Ours, Library::Jsonrpsee] {
@@ -180,24 +173,6 @@ pub fn http() -> Result<()> {
         );
     }
     servers.into_iter().try_for_each(|(mut server, _)| Ok(server.wait().map(drop)?))
-}
-
-/// Calls jsonrpsee's server with our client, singly and in a batch, and checks the answers.
-pub async fn interop() -> Result<()> {
-    let url = serve(Library::Jsonrpsee).await?;
-    for url in [url.replace("ws:", "http:"), url] {
-        let (client, _) = Client::<User>::connect(&url).await?;
-        let params = |text: &str| EchoParams::new(Uuid::max(), text.into());
-        ensure!(client.call::<Echo>(&params("größe")).await?.text == "größe");
-        let mut batch = client.batch();
-        let [first, second] = ["a", "b"].map(|text| batch.call::<Echo>(params(text)));
-        batch.send().await?;
-        ensure!(first.await?.text == "a" && second.await?.text == "b");
-        let unknown = client.call::<echo::Unserved>(&()).await.unwrap_err();
-        ensure!(unknown.to_string().contains("-32601"), "{unknown}");
-        println!("{url} answers a call, a batch and an unknown method");
-    }
-    Ok(())
 }
 
 /// The growth of a server's resident memory, per connection. This reads Linux's `/proc`.

@@ -8,11 +8,13 @@ use moltzap_protocol::schema::Bundle;
 use moltzap_protocol_tools::capture::{Checker, Judge};
 use moltzap_protocol_tools::record::Recorder;
 
-static BUNDLE: LazyLock<Bundle> = LazyLock::new(|| Bundle::of::<moltzap_protocol::catalog::Protocol>().unwrap());
+static BUNDLE: LazyLock<Bundle> =
+    LazyLock::new(|| Bundle::of::<moltzap_protocol::catalog::Protocol>().unwrap());
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let path = std::env::temp_dir().join(format!("fuzz-recording-{}", std::process::id()));
-    let recorder = Recorder::new(&path).unwrap().masking(&BUNDLE).judged_by(Judge::for_bundle(&BUNDLE));
+    let recorder =
+        Recorder::new(&path).unwrap().masking(&BUNDLE).judged_by(Judge::for_bundle(&BUNDLE));
     let (report, reports) = std::sync::mpsc::channel::<()>();
     let recording = recorder.start(move |_| report.send(()).unwrap());
     let mut passed = Vec::new();

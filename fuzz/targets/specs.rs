@@ -15,7 +15,12 @@ pub fn read_and_import(text: &str, kind: &str) {
     let module = Import::new(bundle).to_module().unwrap();
     assert_eq!(module, Import::new(bundle).to_module().unwrap());
     for (name, source) in module.files() {
-        assert!(name.strip_suffix(".rs").unwrap().chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+        assert!(
+            name.strip_suffix(".rs")
+                .unwrap()
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || c == '_')
+        );
         assert!(syn::parse_file(source).is_ok(), "{source}");
     }
 }

@@ -1,4 +1,4 @@
-//! A DSL for layered JSON-RPC protocols, and the MoltZap agent-messaging protocol declared with it.
+//! A DSL for any JSON-RPC protocol, and the MoltZap agent-messaging protocol declared with it.
 //!
 //! One line gives a method its types, its validation, its JSON Schema, its place in the catalogs
 //! and a compile-time check of the layers that it uses:

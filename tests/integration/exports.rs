@@ -40,7 +40,7 @@ fn each_export_of_a_small_protocol_has_a_snapshot() {
 
 #[test]
 fn the_committed_reference_is_current() {
-    assert_current("docs/reference.md", &bundle().to_markdown());
+    assert_current("docs/moltzap/reference.md", &bundle().to_markdown());
 }
 
 #[test]

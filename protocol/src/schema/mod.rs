@@ -23,7 +23,9 @@ pub use diff::{Diff, Finding, Impact, Verdict, Waiver, Witness, assert_compatibl
 pub use document::BundleError;
 pub use dynamic::DynamicCall;
 pub use excerpt::Excerpt;
+#[doc(hidden)]
 pub use export::doc_comment;
+#[doc(hidden)]
 pub use file::parse_json;
 pub use snapshot::assert_snapshots_in;
 pub use validate::Refusal;

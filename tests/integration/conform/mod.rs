@@ -110,7 +110,7 @@ async fn a_failure_is_reported_for_people_and_for_ci() {
     options.skip = vec!["claim".into()];
     let mut report = judge(&[Change::Recode(-32020, -32022)], &options).await;
     report.results.iter_mut().for_each(|result| result.time = Duration::ZERO);
-    let manual = include_str!("../../../docs/conform.md");
+    let manual = include_str!("../../../docs/moltzap/conform.md");
     assert!(manual.contains(&report.to_string()), "the manual should show:\n{report}");
     insta::assert_snapshot!("json", report.to_json());
     insta::assert_snapshot!("junit", report.to_junit());

@@ -1,7 +1,5 @@
 //! Each library's client calls a tool of its own server, which is a child process.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 use moltzap_bench::load::compare;
 use moltzap_protocol::wire::JsonObject;
@@ -61,24 +59,20 @@ pub async fn run() -> Result<()> {
         anyhow::Ok(command)
     };
     let (ours, _) = Client::<ClientCall>::builder().connect_to_child(server("ours")?).await?;
-    let theirs = Arc::new(().serve(TokioChildProcess::new(server("rmcp")?)?).await?);
-    let call_ours = move || {
-        let client = ours.clone();
-        async move {
-            let arguments = JsonObject::from([("text".into(), TEXT.into())]);
-            let params = CallToolRequestParams::new("echo".into()).with_arguments(arguments);
-            Ok(client.call::<ToolsCall>(&params).await.map(drop)?)
-        }
+    let theirs = ().serve(TokioChildProcess::new(server("rmcp")?)?).await?;
+    // Each task borrows the one client, so that no call pays for a clone.
+    let (ours, theirs) = (&*Box::leak(Box::new(ours)), &*Box::leak(Box::new(theirs)));
+    let call_ours = move || async move {
+        let arguments = JsonObject::from([("text".into(), TEXT.into())]);
+        let params = CallToolRequestParams::new("echo".into()).with_arguments(arguments);
+        Ok(ours.call::<ToolsCall>(&params).await.map(drop)?)
     };
-    let call_theirs = move || {
-        let client = Arc::clone(&theirs);
-        async move {
-            let arguments = model::JsonObject::from_iter([("text".into(), TEXT.into())]);
-            Ok(client
-                .call_tool(model::CallToolRequestParams::new("echo").with_arguments(arguments))
-                .await
-                .map(drop)?)
-        }
+    let call_theirs = move || async move {
+        let arguments = model::JsonObject::from_iter([("text".into(), TEXT.into())]);
+        Ok(theirs
+            .call_tool(model::CallToolRequestParams::new("echo").with_arguments(arguments))
+            .await
+            .map(drop)?)
     };
     compare(call_ours, call_theirs).await
 }
