@@ -186,7 +186,7 @@ fn a_broken_specification_is_refused_at_its_place() {
 fn references_to_local_files_are_followed_and_a_fault_names_its_file() {
     let folder = tempfile::tempdir().unwrap();
     let write = |name: &str, value: Value| {
-        std::fs::write(folder.path().join(name), value.to_string()).unwrap()
+        std::fs::write(folder.path().join(name), value.to_string()).unwrap();
     };
     std::fs::create_dir(folder.path().join("my types")).unwrap();
     write(

@@ -75,10 +75,14 @@ fn judge(client: &Client, method: &str, params: Option<Common>) -> Result<(), Rp
         check_header(request, "Mcp-Method", Some(method))?;
         match method {
             "tools/call" => {
-                check_header(request, "Mcp-Name", params.name.as_ref().and_then(JsonValue::as_str))?
+                check_header(
+                    request,
+                    "Mcp-Name",
+                    params.name.as_ref().and_then(JsonValue::as_str),
+                )?;
             }
             "resources/read" => {
-                check_header(request, "Mcp-Name", params.uri.as_ref().and_then(JsonValue::as_str))?
+                check_header(request, "Mcp-Name", params.uri.as_ref().and_then(JsonValue::as_str))?;
             }
             _ => {}
         }

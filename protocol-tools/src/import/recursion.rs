@@ -82,7 +82,7 @@ fn add_boxes(ty: &mut Type, is_nested: bool, leads_back: &dyn Fn(DeclarationId) 
         }
         Type::Tuple(items) => items.iter_mut().for_each(|item| add_boxes(item, true, leads_back)),
         Type::Declared(id) if is_nested && leads_back(*id) => {
-            *ty = Type::generic("Box", [ty.clone()])
+            *ty = Type::generic("Box", [ty.clone()]);
         }
         Type::Builtin { .. } | Type::Declared(_) => {}
     }

@@ -39,7 +39,7 @@ impl<'a> Maker<'a> {
     pub(super) fn valid(&mut self, method: &MethodEntry, round: usize) -> Option<JsonValue> {
         let (graph, random) = (self.bundle.graph(), &mut self.random);
         let sweep = round.checked_sub(ORDINARY_ROUNDS).filter(|it| *it < SWEEPS);
-        let style = if round < ORDINARY_ROUNDS || sweep.is_none() && round % 4 == 0 {
+        let style = if round < ORDINARY_ROUNDS || sweep.is_none() && round.is_multiple_of(4) {
             Style::Ordinary
         } else {
             Style::Awkward

@@ -106,7 +106,7 @@ impl<'a> Session<'a> {
             };
             match received.unwrap_or(Err(CallError::Timeout)) {
                 Ok(bytes) => {
-                    exchange.hear(&bytes).into_iter().for_each(|id| client.answer(refusal(&id)))
+                    exchange.hear(&bytes).into_iter().for_each(|id| client.answer(refusal(&id)));
                 }
                 Err(cause) => break Some(cause),
             }
@@ -143,7 +143,7 @@ impl<'a> Session<'a> {
             let exchange = self.exchange_on(&mut client, &frame, patience).await;
             match (exchange.outcome, exchange.sent) {
                 (Some(Ok(result)), _) => {
-                    self.first_values.extend(method.result.zip(result.parse().ok()))
+                    self.first_values.extend(method.result.zip(result.parse().ok()));
                 }
                 (Some(Err(error)), _) => return Err(failed(error.to_string())),
                 (None, Sent::Notification) => {}

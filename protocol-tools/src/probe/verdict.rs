@@ -216,7 +216,7 @@ impl<'a> Exchange<'a> {
                     !was_over && matches!(self.sent, Sent::Call { fault: None, .. });
                 return match status {
                     400 | 422 if is_due_a_reply => {
-                        self.report(Fault::new(Kind::ValidRefused, cause).after_a_result())
+                        self.report(Fault::new(Kind::ValidRefused, cause).after_a_result());
                     }
                     404 if is_due_a_reply => self.report(Fault::new(Kind::MethodNotFound, cause)),
                     _ => {}

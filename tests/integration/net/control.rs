@@ -51,7 +51,7 @@ impl Machine {
         let count_now = || Arc::strong_count(&self.running) - Arc::strong_count(&self.value);
         soon(async {
             while count_now() != count {
-                sleep(Duration::from_millis(1)).await
+                sleep(Duration::from_millis(1)).await;
             }
         })
         .await;

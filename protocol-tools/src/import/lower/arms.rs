@@ -103,13 +103,13 @@ impl<'g> Arms<'g> {
             let arm = |form| Arm { form, node, about };
             match &case.rules {
                 Rules::Values(values) => {
-                    self.list.extend(values.as_slice().iter().map(Form::Value).map(arm))
+                    self.list.extend(values.as_slice().iter().map(Form::Value).map(arm));
                 }
                 Rules::Object(rules) => {
-                    self.list.push(arm(Form::Object(ObjectView::of_case(case, rules))))
+                    self.list.push(arm(Form::Object(ObjectView::of_case(case, rules))));
                 }
                 Rules::Number(_) | Rules::Text(_) | Rules::Array(_) => {
-                    self.list.push(arm(Form::Case(case)))
+                    self.list.push(arm(Form::Case(case)));
                 }
             }
         }

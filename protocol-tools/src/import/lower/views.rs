@@ -181,7 +181,7 @@ impl<'g> Parts<'g> {
                     self.keys.extend(members.iter().map(|member| &*member.name));
                 }
                 Constraint::AnyOf(_) | Constraint::OneOf(_) => {
-                    self.inner.push(Inner::Union(constraint))
+                    self.inner.push(Inner::Union(constraint));
                 }
                 Constraint::Reference(_) | Constraint::AllOf(_) => {
                     constraint.peers().into_iter().for_each(|part| self.add_part(graph, part));

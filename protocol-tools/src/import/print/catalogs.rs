@@ -53,7 +53,7 @@ impl<'a> Catalogs<'a> {
         match catalogs.of_clients.values_mut().filter(has_all_calls).last() {
             Some(callers) => *callers = everyone,
             None if everyone.is_empty() => {
-                _ = catalogs.of_clients.insert("clientCall", [CLIENT.to_owned()].into())
+                _ = catalogs.of_clients.insert("clientCall", [CLIENT.to_owned()].into());
             }
             None => _ = catalogs.of_clients.insert("clientCall", everyone),
         }
