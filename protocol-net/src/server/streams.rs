@@ -65,7 +65,7 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
             };
             match accepted {
                 Ok((stream, address)) => {
-                    drop(self.spawn(Box::new(stream), Remote { address, http: None }))
+                    drop(self.spawn(Box::new(stream), Remote { address, http: None }));
                 }
                 Err(error) => {
                     tracing::warn!(%error, "cannot accept a connection");

@@ -144,7 +144,7 @@ async fn speak_http<S, B>(
     let overstay = async {
         sleep(settings.login_timeout).await;
         if tenure.is_settled() {
-            std::future::pending().await
+            std::future::pending::<()>().await;
         }
     };
     tokio::select! {
