@@ -8,6 +8,8 @@ mod mcp;
 mod specs;
 mod stdio;
 
+// These are written by the script, so a fresh clone has nothing here for rustfmt to find.
+#[rustfmt::skip]
 #[path = "../../../../tests/imported/src"]
 mod imported {
     pub mod ethereum;
