@@ -12,7 +12,8 @@
 //!
 //! assert_eq!(server, frame.as_bytes());
 //! assert!(std::fs::read_to_string(&path)?.starts_with(r#"{"as":"client-inbound""#));
-//! # std::fs::remove_file(path)
+//! # std::fs::remove_file(path)?;
+//! # Ok::<(), std::io::Error>(())
 //! ```
 
 mod mask;
