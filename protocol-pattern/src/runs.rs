@@ -37,10 +37,11 @@ struct Run {
 const SPANS: usize = 4;
 const BLOCK: usize = 16;
 
+/// A range of bytes. Each number is there once for each byte of a block, as a vector instruction needs it.
 #[derive(Debug, Clone, Copy, Default)]
 struct Span {
-    first: u8,
-    length: u8,
+    first: [u8; BLOCK],
+    length: [u8; BLOCK],
 }
 
 #[derive(Clone, Copy)]
@@ -117,7 +118,7 @@ impl Run {
         let has = |byte: usize| byte < 128 && class.contains(char::from(byte as u8));
         let mut spans = class.char_ranges().filter(|it| it.start().is_ascii()).map(|range| {
             let (first, last) = (*range.start() as u8, *range.end().min(&'\x7f') as u8);
-            Span { first, length: last - first + 1 }
+            Span { first: [first; BLOCK], length: [last - first + 1; BLOCK] }
         });
         let spans = std::array::from_fn(|_| spans.next().unwrap_or_default());
         Self { class: class.clone(), ascii: Box::new(std::array::from_fn(has)), spans, count }
@@ -126,10 +127,14 @@ impl Run {
     /// This has no branch, so the compiler does it with vector instructions.
     #[inline]
     fn spans_all(&self, block: &[u8; BLOCK]) -> bool {
-        let is_within = |byte: u8| {
-            self.spans.iter().fold(false, |any, it| any | (byte.wrapping_sub(it.first) < it.length))
-        };
-        block.iter().fold(true, |all, byte| all & is_within(*byte))
+        let mut outside = [u8::MAX; BLOCK];
+        for span in &self.spans {
+            for lane in 0..BLOCK {
+                let is_outside = block[lane].wrapping_sub(span.first[lane]) >= span.length[lane];
+                outside[lane] &= u8::from(is_outside).wrapping_neg();
+            }
+        }
+        outside == [0; BLOCK]
     }
 
     /// Whether this run could take a character with which the `later` runs could begin.
@@ -150,6 +155,12 @@ impl Run {
         let bytes = &text.as_bytes()[..text.len().min(self.count.max)];
         let mut taken =
             BLOCK * bytes.as_chunks().0.iter().take_while(|it| self.spans_all(it)).count();
+        // The last block may overlap those before it.
+        if (1..BLOCK).contains(&(bytes.len() - taken))
+            && bytes.last_chunk().is_some_and(|it| self.spans_all(it))
+        {
+            taken = bytes.len();
+        }
         taken += bytes[taken..].iter().take_while(|byte| self.ascii[usize::from(**byte)]).count();
         let mut rest = &text[taken..];
         while taken < self.count.max

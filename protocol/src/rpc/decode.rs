@@ -9,8 +9,8 @@ use super::salvage::Salvaged;
 use super::{Departure, Dialect, Failure, Frame, Limits, MalformedFrame, MalformedKind as Kind};
 use super::{Request, RequestId, RpcError, Side, Success, params};
 use crate::wire::invalid::quote;
-use crate::wire::json::Mark;
 use crate::wire::json::members::{Members, required};
+use crate::wire::json::{Mark, scan};
 use crate::wire::{Invalid, RawJson, Reader, Wire};
 
 /// The methods that one side may be sent.
@@ -122,7 +122,8 @@ fn read_frame<M: Methods>(
                 members.fill(reader, &mut method, "method", Reader::string)?;
             }
             if members.at(reader, 3, "\"params\":") {
-                guess = method.is_none().then(|| method_near_the_end(reader.rest())).flatten();
+                guess =
+                    method.is_none().then(|| method_near_the_end(reader.rest_of_text())).flatten();
                 let known = method.as_deref().or(guess).filter(|_| pace == Pace::OnePass);
                 params_start = Some(reader.mark());
                 members.fill(reader, &mut params, "params", |it| {
@@ -169,12 +170,12 @@ fn read_frame<M: Methods>(
 }
 
 /// A guess at the method of a frame whose text ends with `rest`. Only an id and a version can follow it.
-fn method_near_the_end(rest: &[u8]) -> Option<&str> {
+fn method_near_the_end(rest: &str) -> Option<&str> {
     const OPENING: &[u8; 10] = b"\"method\":\"";
     const FURTHEST: usize = 160;
-    let tail = &rest[rest.len().saturating_sub(FURTHEST)..];
-    let name = &tail[tail.array_windows().rposition(|it| it == OPENING)? + OPENING.len()..];
-    str::from_utf8(&name[..name.iter().position(|byte| *byte == b'"')?]).ok()
+    let (bytes, tail) = (rest.as_bytes(), rest.len().saturating_sub(FURTHEST));
+    let start = tail + scan::rfind(&bytes[tail..], OPENING)? + OPENING.len();
+    rest.get(start..scan::plain_run_end(bytes, start))
 }
 
 /// Reads the params if the method is known by now, and otherwise skips them.

@@ -44,6 +44,20 @@ impl<'a> Equality<'a> {
         true
     }
 
+    /// Whether they are equal, and ask only for a type and for bounds on a string or a number.
+    pub(super) fn are_equal_leaves(&self, nodes: Versions<NodeId>) -> bool {
+        let is_plain = |constraint: &Constraint| {
+            matches!(
+                constraint,
+                Constraint::Types(_) | Constraint::Rules(Rules::Number(_) | Rules::Text(_))
+            )
+        };
+        let Versions { old, new } =
+            Versions::from_fn(|version| self.graphs[version].node(nodes[version]).constraints());
+        old.len() == new.len()
+            && old.iter().zip(new).all(|(old, new)| is_plain(old) && are_alike(old, new))
+    }
+
     pub(super) fn of_constraints(&mut self, old: &Constraint, new: &Constraint) -> bool {
         are_alike(old, new) && pair_children(old, new).all(|pair| self.of_nodes(pair))
     }

@@ -155,7 +155,12 @@ impl<'a> Walk<'a> {
 
     /// Adds the schemas of something within the current pair's values.
     pub(super) fn descend(&mut self, nodes: Versions<NodeId>, step: Step<'a>) {
+        self.places.push((self.current, nodes));
         let resolved = self.resolve(nodes);
+        // Most schemas have no others within them and are unchanged, and those need no pair.
+        if self.equality.are_equal_leaves(resolved) {
+            return;
+        }
         let subject = if matches!(step, Step::Key) {
             Subject::Keys(resolved)
         } else {
@@ -163,7 +168,6 @@ impl<'a> Walk<'a> {
         };
         let child = self.add(subject, self.anchor(nodes));
         self.pairs[child].parents.push((self.current, step));
-        self.places.push((self.current, nodes));
     }
 
     /// Adds two cases of the current pair's schemas.

@@ -4,7 +4,7 @@ mod decimal;
 pub(crate) mod members;
 mod number;
 mod reader;
-mod scan;
+pub(crate) mod scan;
 mod skip;
 mod string;
 pub(crate) mod trials;

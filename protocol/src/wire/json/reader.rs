@@ -141,6 +141,10 @@ impl<'a> Reader<'a> {
         self.text.as_bytes().get(self.at..).unwrap_or_default()
     }
 
+    pub(crate) fn rest_of_text(&self) -> &'a str {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
     /// Moves past bytes that the caller has checked through [`Self::rest`].
     #[inline(always)]
     pub(crate) fn advance(&mut self, bytes: usize) {

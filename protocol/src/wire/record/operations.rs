@@ -248,12 +248,18 @@ fn look_up(
     members: &[Member],
     sorted: &[u32],
 ) -> Result<Option<usize>, Invalid> {
+    let start = reader.mark().at;
     let key = reader.key()?;
-    let found = if sorted.is_empty() {
-        members.iter().position(|member| member.name == key && member.has_key())
+    let is_spelt_as_ours = reader.mark().at - start == key.len() + "\"\":".len();
+    let found = if !sorted.is_empty() {
+        // Names mostly differ in their first bytes, which this compares without a call.
+        let order = |index: &u32| members[*index as usize].name.bytes().cmp(key.bytes());
+        sorted.binary_search_by(order).ok().map(|place| sorted[place] as usize)
+    } else if is_spelt_as_ours {
+        // It has just been compared with every key.
+        None
     } else {
-        let place = sorted.binary_search_by_key(&&*key, |index| members[*index as usize].name);
-        place.ok().map(|place| sorted[place] as usize)
+        members.iter().position(|member| member.name == key && member.has_key())
     };
     if found.is_some() {
         return Ok(found);
