@@ -5,6 +5,7 @@ use std::process::{Child, Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use futures_util::{SinkExt, StreamExt};
+use http_body_util::BodyExt;
 use jsonrpsee::core::client::ClientT;
 use jsonrpsee::core::params::ObjectParams;
 use moltzap_protocol::rpc::{Cx, Reply};
@@ -54,6 +55,8 @@ struct Derived {
 pub enum Library {
     Ours,
     Jsonrpsee,
+    /// It sends each body back, and knows nothing of JSON. No server on hyper can take less time.
+    Hyper,
 }
 
 async fn serve(library: Library) -> Result<String> {
@@ -79,8 +82,27 @@ async fn serve(library: Library) -> Result<String> {
             tokio::spawn(server.start(module).stopped());
             address
         }
+        Library::Hyper => {
+            let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+            let address = listener.local_addr()?;
+            tokio::spawn(echo_bodies(listener));
+            address
+        }
     };
     Ok(format!("ws://{address}"))
+}
+
+async fn echo_bodies(listener: tokio::net::TcpListener) -> Result<()> {
+    let echo = hyper::service::service_fn(|request: hyper::Request<hyper::body::Incoming>| async {
+        let body = request.into_body().collect().await?.to_bytes();
+        hyper::Result::Ok(hyper::Response::new(http_body_util::Full::new(body)))
+    });
+    loop {
+        let (socket, _) = listener.accept().await?;
+        socket.set_nodelay(true)?;
+        let socket = hyper_util::rt::TokioIo::new(socket);
+        tokio::spawn(hyper::server::conn::http1::Builder::new().serve_connection(socket, echo));
+    }
 }
 
 pub async fn run() -> Result<()> {
@@ -132,7 +154,7 @@ pub fn http() -> Result<()> {
     let body = tempfile::NamedTempFile::new()?;
     let frame = serde_json::json!({ "jsonrpc": "2.0", "id": 1, "method": "echo", "params": { "id": Uuid::max(), "text": TEXT } });
     std::fs::write(&body, frame.to_string())?;
-    let servers = [start(Library::Ours)?, start(Library::Jsonrpsee)?];
+    let servers = [start(Library::Ours)?, start(Library::Jsonrpsee)?, start(Library::Hyper)?];
     let nanos = |server: &Child| {
         let threads = std::fs::read_dir(format!("/proc/{}/task", server.id()))?;
         let of_thread = |thread: std::io::Result<std::fs::DirEntry>| {
@@ -142,7 +164,7 @@ pub fn http() -> Result<()> {
         threads.map(of_thread).sum::<Result<f64>>()
     };
     for connections in [1, 64] {
-        let mut samples = [Vec::new(), Vec::new()];
+        let mut samples = [Vec::new(), Vec::new(), Vec::new()];
         for _ in 0..3 {
             for ((server, url), samples) in servers.iter().zip(&mut samples) {
                 let (before, mut load) = (nanos(server)?, Command::new("h2load"));
@@ -166,10 +188,11 @@ pub fn http() -> Result<()> {
                 samples.push((nanos(server)? - before) / f64::from(CALLS) / 1e3);
             }
         }
-        let [ours, theirs] = samples.map(median);
+        let [ours, theirs, floor] = samples.map(median);
         println!(
-            "{connections:>2} connections: {ours:.1} µs a call against {theirs:.1}, {:.2}x",
-            theirs / ours
+            "{connections:>2} connections: {ours:.1} µs a call against {theirs:.1}, {:.2}x; bare hyper takes {floor:.1}, {:.2}x",
+            theirs / ours,
+            theirs / floor
         );
     }
     servers.into_iter().try_for_each(|(mut server, _)| Ok(server.wait().map(drop)?))

@@ -1,4 +1,5 @@
 //! What `record` makes of any bytes: it passes them all on, and `check` reads its capture.
+//! `check` also ends on those bytes themselves, whatever they are.
 #![no_main]
 
 use std::sync::LazyLock;
@@ -12,6 +13,10 @@ static BUNDLE: LazyLock<Bundle> =
     LazyLock::new(|| Bundle::of::<moltzap_protocol::catalog::Protocol>().unwrap());
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    if let Ok(checker) = Checker::new(Judge::for_bundle(&BUNDLE), input) {
+        assert!(checker.map_while(Result::ok).count() <= input.len());
+    }
+
     let path = std::env::temp_dir().join(format!("fuzz-recording-{}", std::process::id()));
     let recorder =
         Recorder::new(&path).unwrap().masking(&BUNDLE).judged_by(Judge::for_bundle(&BUNDLE));

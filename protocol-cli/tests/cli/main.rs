@@ -107,3 +107,13 @@ fn a_bad_secret_is_blamed_on_where_it_came_from_and_only_when_it_is_needed() {
         assert!(code == 2 && message.contains(&format!("{variable} is empty")), "{message}");
     }
 }
+
+#[test]
+fn named_certificates_that_cannot_be_read_are_an_error_and_no_others_are_trusted() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("wss://{}", listener.local_addr().unwrap());
+    let mut call = command(&["call", &url, "task/list"]);
+    let output = call.env("SSL_CERT_FILE", "no.pem").env_remove("SSL_CERT_DIR").output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(message.contains("SSL_CERT_FILE leads to no certificate"), "{message}");
+}

@@ -42,7 +42,10 @@ pub(crate) async fn within_deadline<T>(
         if let Some(needed) = needed.filter(|needed| *needed > timer.deadline()) {
             timer.as_mut().reset(needed);
         }
-        if context.is_deadline_lifted() || timer.as_mut().poll(cx).is_pending() {
+        // A timer does not fire once the handler has used up the task's budget, so the clock is asked too.
+        let mut is_due =
+            || timer.as_mut().poll(cx).is_ready() || Instant::now() >= timer.deadline();
+        if context.is_deadline_lifted() || !is_due() {
             return Poll::Pending;
         }
         tracing::warn!("a handler has passed its deadline");

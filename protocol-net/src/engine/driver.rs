@@ -44,6 +44,8 @@ pub(crate) struct Driver<E: Endpoint> {
     is_paused: bool,
     /// Whether the last turn left its frames for this one to write.
     has_put_off_writing: bool,
+    /// Whether this turn reads before it polls any handler.
+    reads_first: bool,
     /// Why the peer will send no more, while we still answer what it has sent.
     input_end: Option<Closed>,
     /// When we stop waiting for the handlers of a peer that has hung up.
@@ -63,6 +65,7 @@ impl<E: Endpoint> Driver<E> {
             is_blocked: false,
             is_paused: false,
             has_put_off_writing: false,
+            reads_first: false,
             input_end: None,
             hangup_deadline: None,
             link,
@@ -111,14 +114,18 @@ impl<E: Endpoint> Driver<E> {
 
     fn work(&mut self, cx: &mut Context<'_>) -> Result<(), Closed> {
         let now = Instant::now();
-        // The runtime gives a task a budget of I/O for each turn, and reading could use it all.
+        // The runtime gives a task a budget of I/O for each turn. The reading or the handlers could
+        // use it all on every turn, so whenever it runs out they take turns at going first.
         if self.is_blocked {
             self.write(now, cx)?;
         }
-        self.dispatcher.poll_handlers(cx);
+        if !self.reads_first {
+            self.dispatcher.poll_handlers(cx);
+        }
         self.dispatcher.start_waiting(FRAMES_PER_TURN, cx);
         self.read(now, cx)?;
         self.dispatcher.poll_handlers(cx);
+        self.reads_first = !self.reads_first && !tokio::task::coop::has_budget_remaining();
         if let Some(cause) = &self.input_end
             && self.link.inspect(|state| self.dispatcher.is_done(state))
         {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::pin::pin;
 use std::task::{Context, Poll, ready};
 
-use tokio::time::{sleep_until, timeout_at};
+use tokio::time::{Instant, sleep_until, timeout_at};
 
 use super::deadline::from_now;
 use super::dispatcher::Dispatcher;
@@ -39,6 +39,16 @@ impl<E: Endpoint> Farewell<E> {
 
     pub(crate) const fn cause(&self) -> &Closed {
         &self.cause
+    }
+
+    /// Ends an HTTP request if that needs no waiting, which it seldom does. It says whether
+    /// all is done, and [`Self::finish`] is needed only if it is not.
+    pub(crate) fn try_finish(&mut self, cx: &mut Context<'_>) -> bool {
+        self.link.carrier() != Carrier::Duplex
+            && self.cause.code == Closed::NORMAL
+            && self.dispatcher.handlers.poll(cx).is_ready()
+            && self.poll_write(cx).is_ready()
+            && self.transport.poll_close(cx, &self.cause).is_ready()
     }
 
     /// `delivered` is called when the transport is done with, which may be before the handlers are.
@@ -82,7 +92,12 @@ impl<E: Endpoint> Farewell<E> {
             if self.transport.has_written_more() || self.frames.len() < before {
                 stall.as_mut().reset(from_now(stall_timeout));
             }
-            stall.as_mut().poll(cx)
+            // A timer does not fire once the discarding has used up the task's budget.
+            if Instant::now() >= stall.deadline() {
+                Poll::Ready(())
+            } else {
+                stall.as_mut().poll(cx)
+            }
         })
         .await;
     }

@@ -1,6 +1,7 @@
 //! The server as its user sees it.
 
 use std::sync::Arc;
+use std::task::Poll;
 
 use moltzap_protocol::rpc::{
     Call, CallContext, Contract, Has, Listen, Notice, Notifies, Protocol, Reply, RequestId, Serve,
@@ -294,11 +295,15 @@ pub(super) fn run<P: Contract, H: Host<P>>(
 ) -> impl Future<Output = Closed> {
     let span = tracing::debug_span!("connection", id = place.id);
     let work = async move {
-        let farewell =
+        let mut farewell =
             Driver::new(transport, place.link.clone(), ServerEnd::new(served)).run().await;
         let cause = farewell.cause().clone();
-        // Boxed, so that an open connection does not carry the room for this.
-        Box::pin(farewell.finish(|| ())).await;
+        if std::future::poll_fn(|cx| Poll::Ready(farewell.try_finish(cx))).await {
+            drop(farewell);
+        } else {
+            // Boxed, so that an open connection does not carry the room for this.
+            Box::pin(farewell.finish(|| ())).await;
+        }
         drop(place);
         cause
     };

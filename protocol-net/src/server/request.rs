@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use http::header::{self, HeaderMap, HeaderValue};
+use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::request::Parts;
 use http::{Extensions, Method, Response, StatusCode, Uri};
 
@@ -46,16 +46,16 @@ impl HttpRequest {
 
     /// Whether it asks to become a WebSocket.
     pub fn is_websocket(&self) -> bool {
-        self.listed_in("upgrade").any(|it| it.eq_ignore_ascii_case("websocket"))
+        self.listed_in(header::UPGRADE).any(|it| it.eq_ignore_ascii_case("websocket"))
     }
 
     /// Whether its `Accept` names `text/event-stream`. Only then can it be sent more than a reply.
     pub fn accepts_events(&self) -> bool {
-        self.listed_in("accept").any(|it| it.eq_ignore_ascii_case("text/event-stream"))
+        self.listed_in(header::ACCEPT).any(|it| it.eq_ignore_ascii_case("text/event-stream"))
     }
 
     /// The items of the headers `name`, without their parameters.
-    pub(super) fn listed_in(&self, name: &str) -> impl Iterator<Item = &str> {
+    pub(super) fn listed_in(&self, name: HeaderName) -> impl Iterator<Item = &str> {
         let lists = self.head.headers.get_all(name).iter().filter_map(|value| value.to_str().ok());
         lists
             .flat_map(|list| list.split(','))
@@ -65,7 +65,10 @@ impl HttpRequest {
     /// Copies its texts out of the socket's buffer, which they would keep for as long as a WebSocket lasts.
     pub(super) fn detach(&mut self) {
         for value in self.head.headers.values_mut() {
-            *value = HeaderValue::from_bytes(value.as_bytes()).unwrap_or_else(|_| value.clone());
+            if let Ok(mut copy) = HeaderValue::from_bytes(value.as_bytes()) {
+                copy.set_sensitive(value.is_sensitive());
+                *value = copy;
+            }
         }
         self.head.uri = self.head.uri.to_string().parse().unwrap_or_default();
     }

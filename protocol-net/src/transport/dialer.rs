@@ -1,10 +1,8 @@
 //! Opens a transport to a server, of whichever kind its URL names.
 
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
 
-use http::Request;
-use http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use http::header::{HeaderMap, HeaderName, HeaderValue};
 use tokio::process::Command;
 
 use super::address::{Address, Site};
@@ -12,7 +10,7 @@ use super::framing::Framing;
 use super::raw::RawClient;
 use super::stream::ByteStream;
 use super::traits::Transport;
-use super::web::{Web, read_body};
+use super::web::Web;
 use super::websocket::WebSocket;
 use crate::error::ConnectError;
 use crate::lock::lock;
@@ -138,15 +136,20 @@ impl Dialer {
     }
 
     /// Posts JSON to a path on the same host and port, or else gets it. Gives the status and the body.
+    #[cfg(feature = "http-client")]
     pub async fn http(
         &self,
         path: &str,
         json: Option<String>,
-        timeout: Duration,
+        timeout: std::time::Duration,
     ) -> Result<(u16, String), ConnectError> {
-        let request = if json.is_some() { Request::post(path) } else { Request::get(path) };
-        let request = request.header(header::CONTENT_TYPE, "application/json");
-        self.on_the_web()?.exchange(request, json.unwrap_or_default(), timeout, read_body).await
+        let request =
+            if json.is_some() { http::Request::post(path) } else { http::Request::get(path) };
+        let request = request.header(http::header::CONTENT_TYPE, "application/json");
+        let request = request.body(json.unwrap_or_default()).map_err(std::io::Error::other)?;
+        let web = self.on_the_web()?;
+        let exchange = Box::pin(super::http_client::single::request(&web, request));
+        tokio::time::timeout(timeout, exchange).await.map_err(std::io::Error::from)?
     }
 
     fn on_the_web(&self) -> Result<Web, ConnectError> {

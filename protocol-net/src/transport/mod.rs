@@ -22,9 +22,9 @@ mod websocket;
 
 pub use dialer::Dialer;
 pub(crate) use dialer::Dialing;
-pub(crate) use exchange::Exchange;
+pub(crate) use exchange::{Exchange, Frames};
 pub use framing::Framing;
-pub(crate) use io::{AcceptedSocket, tune};
+pub(crate) use io::{LONGEST_TIMEOUT, tune, with_write_timeout};
 pub use memory::InMemory;
 pub use outgoing::Outgoing;
 pub(crate) use outgoing::Role;

@@ -2,7 +2,10 @@
 
 use std::io;
 
+use tokio_util::io::SyncIoBridge;
+
 use super::io::{Reader, Writer};
+use super::traits::BATCH_BYTES;
 
 /// A pipe or a socket, which is what a client gives its server, is polled like any other. tokio's own
 /// stdio would hand each read and write to a thread, and a read that waits would keep the process alive.
@@ -31,7 +34,7 @@ pub(super) fn take() -> io::Result<(Reader, Writer)> {
     rustix::stdio::dup2_stdout(io::stderr())?;
     let reader: Reader = match make_pollable(&input)? {
         true => Box::new(pipe::Receiver::from_file_unchecked(input)?),
-        false => Box::new(tokio::fs::File::from_std(input)),
+        false => read_on_a_thread(input)?,
     };
     let writer: Writer = match make_pollable(&output)? {
         true => Box::new(pipe::Sender::from_file_unchecked(output)?),
@@ -42,5 +45,17 @@ pub(super) fn take() -> io::Result<(Reader, Writer)> {
 
 #[cfg(not(unix))]
 pub(super) fn take() -> io::Result<(Reader, Writer)> {
-    Ok((Box::new(tokio::io::stdin()), Box::new(tokio::io::stdout())))
+    Ok((read_on_a_thread(io::stdin())?, Box::new(tokio::io::stdout())))
+}
+
+/// Reads a terminal or a file. The thread is not the runtime's, so nothing waits for it at the end.
+fn read_on_a_thread(mut input: impl io::Read + Send + 'static) -> io::Result<Reader> {
+    let (reader, writer) = tokio::io::duplex(BATCH_BYTES);
+    let mut writer = SyncIoBridge::new(writer);
+    std::thread::Builder::new().spawn(move || {
+        if let Err(error) = io::copy(&mut input, &mut writer) {
+            tracing::debug!(%error, "standard input is read no further");
+        }
+    })?;
+    Ok(Box::new(reader))
 }

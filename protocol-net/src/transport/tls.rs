@@ -9,15 +9,10 @@ use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 /// It trusts what the system does, or the certificates that `SSL_CERT_FILE` or `SSL_CERT_DIR` name.
 pub(super) fn default_config() -> io::Result<Arc<ClientConfig>> {
     static ROOTS: OnceLock<Arc<RootCertStore>> = OnceLock::new();
-    let roots = ROOTS.get_or_init(|| {
-        let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        // A small container may have no certificates at all.
-        if roots.is_empty() {
-            roots.roots = webpki_roots::TLS_SERVER_ROOTS.into();
-        }
-        roots.into()
-    });
+    let roots = match ROOTS.get() {
+        Some(roots) => roots,
+        None => load_roots().map(|roots| ROOTS.get_or_init(|| roots.into()))?,
+    };
     let builder =
         ClientConfig::builder_with_provider(provider()?).with_safe_default_protocol_versions();
     Ok(builder
@@ -25,6 +20,21 @@ pub(super) fn default_config() -> io::Result<Arc<ClientConfig>> {
         .with_root_certificates(Arc::clone(roots))
         .with_no_client_auth()
         .into())
+}
+
+fn load_roots() -> io::Result<RootCertStore> {
+    let (mut roots, loaded) = (RootCertStore::empty(), rustls_native_certs::load_native_certs());
+    roots.add_parsable_certificates(loaded.certs);
+    if !roots.is_empty() {
+        return Ok(roots);
+    }
+    // A small container may have no certificates at all. But whoever names their own wants no others.
+    let is_set = |name: &&str| std::env::var_os(name).is_some_and(|it| !it.is_empty());
+    let Some(variable) = ["SSL_CERT_FILE", "SSL_CERT_DIR"].into_iter().find(is_set) else {
+        return Ok(RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.into() });
+    };
+    let cause = loaded.errors.first().map(|it| format!(": {it}")).unwrap_or_default();
+    Err(io::Error::other(format!("{variable} leads to no certificate{cause}")))
 }
 
 #[cfg(feature = "ring")]

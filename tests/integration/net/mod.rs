@@ -6,6 +6,7 @@ mod children;
 mod closing;
 mod control;
 mod extension;
+mod fairness;
 mod guards;
 pub mod lab;
 mod limits;

@@ -32,7 +32,8 @@ async fn wss_takes_only_a_certificate_that_is_trusted() {
     let mut roots = RootCertStore::empty();
     roots.add(certificate.clone()).unwrap();
     let config = ServerConfig::builder().with_no_client_auth();
-    let config = config.with_single_cert(vec![certificate], key.try_into().unwrap()).unwrap();
+    let mut config = config.with_single_cert(vec![certificate], key.try_into().unwrap()).unwrap();
+    config.alpn_protocols = vec![b"http/1.1".to_vec()];
     let acceptor = tokio_rustls::TlsAcceptor::from(std::sync::Arc::new(config));
 
     let ((_server, plain), (listener, url)) = (serve(|_| {}).await, listener().await);
@@ -46,6 +47,8 @@ async fn wss_takes_only_a_certificate_that_is_trusted() {
     });
     let url = url.replace("ws:", "wss:");
     assert!(client().connect(&url).await.unwrap_err().to_string().contains("certificate"));
-    let trusting = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+    let mut trusting = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+    // Another client that shares this configuration wants HTTP/2.
+    trusting.alpn_protocols = vec![b"h2".to_vec()];
     assert_works(&client().tls(trusting.into()).connect(&url).await.unwrap().0).await;
 }

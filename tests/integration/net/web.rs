@@ -143,7 +143,7 @@ async fn a_url_and_headers_reach_the_host_and_no_debug_output() {
 }
 
 /// A server that gives each request the response that `respond` makes of its head.
-async fn scripted(respond: fn(&str) -> String) -> String {
+async fn scripted(respond: impl Fn(&str) -> String + Send + Sync + 'static) -> String {
     let (listener, url) = listener().await;
     tokio::spawn(async move {
         let mut sockets = Vec::new();
@@ -169,6 +169,23 @@ async fn a_refusal_has_its_status_and_its_body_and_is_not_tried_again() {
     let client = connect(&url.replace("ws:", "http:")).await.0;
     let refusal = client.call::<Write>(&WriteParams::new()).await;
     assert_eq!(refusal, Err(CallError::Refused { status: 401, body: "Who, me".into() }));
+}
+
+#[tokio::test]
+async fn a_refused_handshake_has_its_cause_from_any_kind_of_server() {
+    for answer in [
+        "HTTP/1.0 404 Not Found\r\n\r\nGone",
+        "HTTP/1.1 404 Not Found\r\ntransfer-encoding: chunked\r\n\r\n4\r\nGone\r\n0\r\n\r\n",
+    ] {
+        let refusal = soon(client().connect(&scripted(move |_| answer.into()).await)).await;
+        assert!(
+            matches!(refusal, Err(ConnectError::Refused { status: 404, body }) if body == "Gone")
+        );
+    }
+    for answer in ["SSH-2.0-OpenSSH\r\n", "HTTP/1.1 101 Switching Protocols\r\n\r\n"] {
+        let refusal = soon(client().connect(&scripted(move |_| answer.into()).await)).await;
+        assert!(refusal.err().unwrap().to_string().contains("no WebSocket handshake"));
+    }
 }
 
 #[tokio::test]

@@ -8,11 +8,10 @@ use futures_util::stream::{self, BoxStream, StreamExt};
 use http::Response;
 use http_body_util::{Either, Full, StreamBody};
 use hyper::body::Frame;
-use tokio::sync::mpsc;
 
 use crate::engine::Link;
 use crate::error::Closed;
-use crate::transport::Outgoing;
+use crate::transport::{Frames, Outgoing};
 
 pub(super) type ResponseBody =
     Either<Full<Bytes>, StreamBody<BoxStream<'static, Result<Frame<Bytes>, Infallible>>>>;
@@ -27,7 +26,7 @@ pub(super) fn of_text(response: Response<String>) -> Response<ResponseBody> {
 
 /// hyper drops a response whose client has gone, and that closes its connection.
 struct Listener {
-    frames: mpsc::Receiver<Outgoing>,
+    frames: Frames,
     link: Link,
 }
 
@@ -41,14 +40,15 @@ impl Drop for Listener {
 /// taking a quiet stream for a dead one.
 pub(super) fn events(
     first: Option<Outgoing>,
-    frames: mpsc::Receiver<Outgoing>,
+    frames: Frames,
     link: Link,
     pause: Duration,
 ) -> ResponseBody {
     let event = |frame: Outgoing| format!("data: {}\n\n", frame.as_line());
     let comment = || ":\n\n".to_owned();
-    let later = stream::unfold(Listener { frames, link }, move |mut listener| async move {
-        let text = match tokio::time::timeout(pause, listener.frames.recv()).await {
+    let later = stream::unfold(Listener { frames, link }, move |listener| async move {
+        let next = std::future::poll_fn(|cx| listener.frames.poll_next(cx));
+        let text = match tokio::time::timeout(pause, next).await {
             Ok(frame) => event(frame?),
             Err(_quiet) => comment(),
         };

@@ -16,7 +16,6 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::Semaphore;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
-use tokio_io_timeout::TimeoutWriter;
 
 use super::tenure::Tenure;
 use crate::server::handle::Server;
@@ -24,7 +23,7 @@ use crate::server::host::Host;
 use crate::server::registry::Registry;
 use crate::server::streams::ACCEPT_PAUSE;
 use crate::settings::Settings;
-use crate::transport::{AcceptedSocket, tune};
+use crate::transport::{LONGEST_TIMEOUT, tune, with_write_timeout};
 
 /// So many sockets may be newcomers. The oldest makes room for one more, so that sockets which say
 /// nothing cannot keep a real client out.
@@ -32,9 +31,6 @@ const MOST_NEWCOMERS: usize = 1024;
 
 /// The most that is held of a request's head.
 const LARGEST_HEAD: usize = 64 << 10;
-
-/// hyper adds a timeout to the time, which must not overflow.
-const LONGEST_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(365 * 86_400);
 
 type BoxedError = Box<dyn std::error::Error + Send + Sync>;
 
@@ -52,21 +48,38 @@ impl Newcomer {
 impl<P: Contract, H: Host<P>> Server<P, H> {
     /// Accepts HTTP POSTs and WebSockets, on any path, until [`Self::shutdown`].
     pub async fn listen(self, listener: TcpListener) {
-        let server = self.clone();
-        let service = service_fn(move |request| server.clone().respond_to(request).map(Ok).boxed());
-        self.accept(listener, service).await;
+        let service_for = |tenure: Tenure| {
+            let server = self.clone();
+            service_fn(move |request| {
+                server.clone().respond_to(request, Some(tenure.clone())).map(Ok).boxed()
+            })
+        };
+        self.accept(listener, service_for).await;
     }
 
     /// As [`Self::listen`], with each request going to `router`, in which [`Self::route`] is mounted.
     #[cfg(feature = "axum")]
     pub async fn listen_with(self, listener: TcpListener, router: axum::Router) {
-        self.accept(listener, hyper_util::service::TowerToHyperService::new(router)).await;
+        let router = hyper_util::service::TowerToHyperService::new(router);
+        let service_for = |tenure: Tenure| {
+            let router = router.clone();
+            service_fn(move |mut request: Request<Incoming>| {
+                let tenure = tenure.clone();
+                request.extensions_mut().insert(tenure.clone());
+                // A socket that another route has served is no newcomer either, and may be a long download.
+                router.call(request).inspect(move |response| {
+                    if response.as_ref().is_ok_and(|it| it.status().is_success()) {
+                        tenure.settle();
+                    }
+                })
+            })
+        };
+        self.accept(listener, service_for).await;
     }
 
-    async fn accept<S, B>(&self, listener: TcpListener, service: S)
+    async fn accept<S, B>(&self, listener: TcpListener, service_for: impl Fn(Tenure) -> S)
     where
         S: Service<Request<Incoming>, Response = Response<B>, Error = Infallible, Future: Send>
-            + Clone
             + Send
             + 'static,
         B: Body<Data: Send, Error: Into<BoxedError>> + Send + 'static,
@@ -103,7 +116,7 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
                 let talk = speak_http(
                     tcp,
                     tenure.clone(),
-                    service.clone(),
+                    service_for(tenure.clone()),
                     self.settings,
                     self.registry.clone(),
                 );
@@ -127,13 +140,7 @@ async fn speak_http<S, B>(
     B: Body<Error: Into<BoxedError>> + 'static,
 {
     tune(&tcp);
-    let mut socket: AcceptedSocket = Box::pin(TimeoutWriter::new(tcp));
-    socket.as_mut().set_timeout_pinned(Some(settings.stall_timeout.min(LONGEST_TIMEOUT)));
-    let own_tenure = tenure.clone();
-    let service = service_fn(move |mut request: Request<Incoming>| {
-        request.extensions_mut().insert(own_tenure.clone());
-        service.call(request)
-    });
+    let socket = with_write_timeout(tcp, settings.stall_timeout);
     // The time for a head includes the wait for it, and so ends a socket that is idle.
     let connection = http1::Builder::new()
         .max_buf_size(LARGEST_HEAD)
@@ -141,17 +148,19 @@ async fn speak_http<S, B>(
         .header_read_timeout(settings.login_timeout.min(LONGEST_TIMEOUT))
         .serve_connection(TokioIo::new(socket), service);
     let mut connection = pin!(connection.with_upgrades());
-    let overstay = async {
-        sleep(settings.login_timeout).await;
-        if tenure.is_settled() {
-            std::future::pending::<()>().await;
+    let (mut overstay, mut may_overstay) = (pin!(sleep(settings.login_timeout)), true);
+    let mut shutdown = pin!(registry.shutdown_has_begun());
+    loop {
+        tokio::select! {
+            biased;
+            _ended = &mut connection => return,
+            () = &mut shutdown => break,
+            () = &mut overstay, if may_overstay => may_overstay = false,
         }
-    };
-    tokio::select! {
-        biased;
-        _ended = &mut connection => return,
-        () = overstay => {}
-        () = registry.shutdown_has_begun() => {}
+        // A newcomer may finish the request that it has begun, which has deadlines of its own.
+        if !tenure.is_settled() {
+            connection.as_mut().graceful_shutdown();
+        }
     }
     connection.as_mut().graceful_shutdown();
     let _dropped_if_late = timeout(settings.grace, connection).await;

@@ -63,19 +63,23 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
         B: Body<Error: Error + Send + Sync + 'static>,
     {
         // A web page can post a form or plain text to any site, but must ask before it posts JSON.
-        let is_json = |it: &str| {
+        let is_other_json = |it: &str| {
             let it = it.to_ascii_lowercase();
             it.strip_prefix("application/").is_some_and(|it| {
                 matches!(it, "json" | "json-rpc" | "jsonrequest") || it.ends_with("+json")
             })
         };
-        if !request.listed_in("content-type").next().is_some_and(is_json) {
+        let is_json = |it: &str| it == "application/json" || is_other_json(it);
+        if !request.listed_in(header::CONTENT_TYPE).next().is_some_and(is_json) {
             return Err((
                 StatusCode::UNSUPPORTED_MEDIA_TYPE,
                 "A request needs the header `Content-Type: application/json`.".into(),
             ));
         }
-        if request.listed_in("content-encoding").any(|it| !it.eq_ignore_ascii_case("identity")) {
+        if request
+            .listed_in(header::CONTENT_ENCODING)
+            .any(|it| !it.eq_ignore_ascii_case("identity"))
+        {
             return Err((
                 StatusCode::UNSUPPORTED_MEDIA_TYPE,
                 "This server takes no compressed requests.".into(),
@@ -116,12 +120,12 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
             Ok(opened) => opened,
             Err(cause) => return cut_short(&cause),
         };
-        let (link, (exchange, mut frames)) = (place.link.clone(), Exchange::new(body));
+        let (link, (exchange, frames)) = (place.link.clone(), Exchange::new(body));
         let work = run(served.clone(), Box::new(exchange), place).boxed();
         let mut inline = Inline { work: Some(work), link: link.clone() };
         let first = std::future::poll_fn(|cx| {
             inline.poll(cx);
-            if is_stream { Poll::Ready(None) } else { frames.poll_recv(cx) }
+            if is_stream { Poll::Ready(None) } else { frames.poll_next(cx) }
         });
         let first = first.await;
         inline.detach();

@@ -6,6 +6,7 @@ use std::panic::AssertUnwindSafe;
 use futures_util::FutureExt;
 use http::header::{self, HeaderValue};
 use http::{Method, Request, Response, StatusCode};
+use http_body_util::BodyExt;
 use hyper::body::Body;
 use moltzap_protocol::rpc::Contract;
 
@@ -23,17 +24,21 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
     #[cfg(feature = "axum")]
     pub fn route<S: Clone + Send + Sync + 'static>(&self) -> axum::routing::MethodRouter<S> {
         let server = self.clone();
-        axum::routing::any(move |request: axum::extract::Request| {
-            server.clone().respond_to(request).boxed()
+        axum::routing::any(move |mut request: axum::extract::Request| {
+            let tenure = request.extensions_mut().remove();
+            server.clone().respond_to(request, tenure).boxed()
         })
     }
 
-    pub(super) async fn respond_to<B>(self, request: Request<B>) -> Response<ResponseBody>
+    pub(super) async fn respond_to<B>(
+        self,
+        request: Request<B>,
+        tenure: Option<Tenure>,
+    ) -> Response<ResponseBody>
     where
-        B: Body<Data: Send, Error: Error + Send + Sync + 'static> + Send,
+        B: Body<Data: Send, Error: Error + Send + Sync + 'static> + Send + Unpin + 'static,
     {
-        let (mut head, body) = request.into_parts();
-        let tenure = head.extensions.remove::<Tenure>();
+        let (head, mut body) = request.into_parts();
         let address = tenure.as_ref().map(Tenure::address);
         #[cfg(feature = "axum")]
         let address =
@@ -41,26 +46,33 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
         let request = HttpRequest { head, address };
         let settle = || tenure.iter().for_each(Tenure::settle);
 
-        match self.admit(&request).await {
-            Admission::Answer(response) => of_text(response),
+        let refusal = match self.admit(&request).await {
+            Admission::Answer(response) => response,
             Admission::OpenStream => {
                 settle();
-                self.converse(request, None).await
+                return self.converse(request, None).await;
             }
             Admission::Serve if request.method() == Method::POST => {
-                match self.read_body(&request, body).await {
+                match self.read_body(&request, &mut body).await {
                     Ok(body) => {
                         settle();
-                        self.converse(request, Some(body)).await
+                        return self.converse(request, Some(body)).await;
                     }
-                    Err((status, cause)) => of_text(plain_text(status, cause)),
+                    Err((status, cause)) => plain_text(status, cause),
                 }
             }
             Admission::Serve if request.is_websocket() && request.method() == Method::GET => {
-                of_text(self.upgrade(request))
+                return of_text(self.upgrade(request));
             }
-            Admission::Serve => of_text(wrong_method(&request)),
+            Admission::Serve => wrong_method(&request),
+        };
+        // A socket that is closed with unread bytes is reset, and a client that is still sending would
+        // see that in place of the refusal. One that has asked for leave to send is not given it.
+        if !body.is_end_stream() && !request.headers().contains_key(header::EXPECT) {
+            let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
+            tokio::spawn(tokio::time::timeout(self.settings.grace, discard));
         }
+        of_text(refusal)
     }
 
     async fn admit(&self, request: &HttpRequest) -> Admission {

@@ -3,7 +3,7 @@
 use http::header::{self, HeaderValue};
 use http::{Request, Response, StatusCode};
 use hyper::upgrade::OnUpgrade;
-use moltzap_protocol::rpc::{Contract, Side};
+use moltzap_protocol::rpc::Contract;
 use tungstenite::handshake::server::create_response_with_body;
 
 use crate::server::handle::Server;
@@ -24,15 +24,17 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
             };
         let mut request = HttpRequest { head: handshake.into_parts().0, address };
         let is_spoken = |offered: &&str| self.options.subprotocols.iter().any(|it| it == offered);
-        if let Some(Ok(name)) =
-            request.listed_in("sec-websocket-protocol").find(is_spoken).map(HeaderValue::try_from)
+        if let Some(Ok(name)) = request
+            .listed_in(header::SEC_WEBSOCKET_PROTOCOL)
+            .find(is_spoken)
+            .map(HeaderValue::try_from)
         {
             acceptance.headers_mut().insert(header::SEC_WEBSOCKET_PROTOCOL, name);
         }
         request.detach();
         tokio::spawn(async move {
             if let Ok(upgraded) = upgrade.await {
-                let socket = WebSocket::upgraded(upgraded, Side::Server, self.settings.incoming);
+                let socket = WebSocket::upgraded(upgraded, self.settings.incoming);
                 self.spawn(Box::new(socket), request.into());
             }
         });

@@ -3,5 +3,6 @@
 mod pool;
 mod post;
 mod posts;
+pub(super) mod single;
 
 pub(super) use posts::Posts;

@@ -13,9 +13,12 @@ use sse_core::{SseDecoder, SseEvent};
 use tokio::sync::{mpsc, oneshot};
 
 use super::pool::{Pool, pool};
+use super::single::read_body;
 use crate::error::{CallError, Closed};
+use crate::settings::Settings;
 use crate::transport::outgoing::{Outgoing, Role};
-use crate::transport::web::{Web, read_body};
+use crate::transport::traits::BATCH_BYTES;
+use crate::transport::web::Web;
 
 /// An error keeps so many characters of a response's body.
 const LONGEST_QUOTE: usize = 2000;
@@ -35,8 +38,9 @@ pub(super) struct Poster {
 }
 
 impl Poster {
-    pub(super) fn new(web: Web, max_bytes: usize, news: mpsc::Sender<News>) -> Self {
-        Self { pool: pool(web.clone()), web, max_bytes, news }
+    pub(super) fn new(web: Web, settings: &Settings, news: mpsc::Sender<News>) -> Self {
+        let max_bytes = settings.incoming.max_bytes();
+        Self { pool: pool(web.clone(), settings), web, max_bytes, news }
     }
 
     /// `taken` is dropped once the server has taken the frame, or has failed to.
@@ -61,7 +65,7 @@ impl Poster {
             .header(ACCEPT, "application/json, text/event-stream")
             .body(Full::new(Bytes::from_owner(frame)))
             .map_err(|error| lost(&error))?;
-        self.web.complete(&mut request);
+        request.headers_mut().extend(self.web.headers());
         self.pool.request(request).await.map_err(|error| lost(&error))
     }
 
@@ -104,7 +108,8 @@ impl Poster {
     }
 
     async fn read_events(&self, mut body: Incoming) -> Result<(), Closed> {
-        let mut decoder = SseDecoder::with_limit(NonZeroUsize::MIN.saturating_add(self.max_bytes));
+        let fresh = || SseDecoder::with_limit(NonZeroUsize::MIN.saturating_add(self.max_bytes));
+        let mut decoder = fresh();
         while let Some(piece) = body.frame().await {
             let mut bytes = piece.map_err(|error| lost(&error))?.into_data().unwrap_or_default();
             while let Some(event) = decoder.next(&mut bytes) {
@@ -113,6 +118,10 @@ impl Poster {
                     && event.event == "message"
                     && !event.data.trim().is_empty()
                 {
+                    // The decoder would give every later event as much room as the largest so far.
+                    if event.data.len() > BATCH_BYTES {
+                        decoder = fresh();
+                    }
                     self.tell(News::Frame(event.data.into())).await;
                 }
             }

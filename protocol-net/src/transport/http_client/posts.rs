@@ -10,15 +10,13 @@ use futures_util::FutureExt;
 use tokio::sync::{Semaphore, mpsc, oneshot};
 use tokio::task::{AbortHandle, JoinSet};
 
+use super::pool::MOST_CALLS_IN_FLIGHT;
 use super::post::{News, Poster};
 use crate::error::{CallError, Closed};
 use crate::settings::Settings;
 use crate::transport::outgoing::{Outgoing, Role};
 use crate::transport::traits::{Received, Transport};
 use crate::transport::web::Web;
-
-/// Each call in flight takes a socket, and many systems give a process only 1,024.
-const MOST_CALLS_IN_FLIGHT: usize = 256;
 
 /// How many frames wait for the engine, before the responses are no longer read.
 const FRAMES_IN_FLIGHT: usize = 16;
@@ -42,7 +40,7 @@ impl Posts {
     pub(in crate::transport) fn new(web: Web, settings: &Settings) -> Self {
         let (sender, news) = mpsc::channel(FRAMES_IN_FLIGHT);
         Self {
-            poster: Poster::new(web, settings.incoming.max_bytes(), sender).into(),
+            poster: Poster::new(web, settings, sender).into(),
             news,
             unsent: VecDeque::new(),
             untaken: None,

@@ -5,8 +5,10 @@
 //! other crates that were measured.
 
 mod frame;
+mod handshake;
 mod reading;
 mod socket;
 mod writing;
 
+pub(super) use handshake::handshake;
 pub use socket::WebSocket;

@@ -7,12 +7,13 @@ use hyper::upgrade::Upgraded;
 use hyper_util::rt::TokioIo;
 use moltzap_protocol::rpc::{Limits, Side};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio::net::TcpStream;
 
 use super::frame::close_payload;
 use super::reading::{Event, Reading};
 use super::writing::Writing;
 use crate::error::Closed;
-use crate::transport::io::{AcceptedSocket, Io};
+use crate::transport::io::{Impatient, Io};
 use crate::transport::outgoing::Outgoing;
 use crate::transport::traits::{Received, Transport};
 
@@ -46,25 +47,25 @@ impl WebSocket {
     }
 
     /// Where it can, this takes the stream back out of hyper's wrapper, which holds a buffer of its own.
-    pub(crate) fn upgraded(upgraded: Upgraded, side: Side, limits: Limits) -> Self {
-        let upgraded = match upgraded.downcast::<TokioIo<AcceptedSocket>>() {
+    pub(crate) fn upgraded(upgraded: Upgraded, limits: Limits) -> Self {
+        match upgraded.downcast::<TokioIo<Impatient<TcpStream>>>() {
             Ok(parts) => {
                 // From here on the engine watches for a peer that does not read.
                 let mut socket = parts.io.into_inner();
                 socket.as_mut().set_timeout_pinned(None);
-                return Self::with_early_bytes(Box::new(socket), &parts.read_buf, side, limits);
+                Self::with_early_bytes(Box::new(socket), &parts.read_buf, Side::Server, limits)
             }
-            Err(other) => other,
-        };
-        match upgraded.downcast::<TokioIo<Box<dyn Io>>>() {
-            Ok(parts) => {
-                Self::with_early_bytes(parts.io.into_inner(), &parts.read_buf, side, limits)
-            }
-            Err(other) => Self::new(TokioIo::new(other), side, limits),
+            Err(other) => Self::new(TokioIo::new(other), Side::Server, limits),
         }
     }
 
-    fn with_early_bytes(io: Box<dyn Io>, early: &[u8], side: Side, limits: Limits) -> Self {
+    /// `early` is what has come along with the handshake.
+    pub(in crate::transport) fn with_early_bytes(
+        io: Box<dyn Io>,
+        early: &[u8],
+        side: Side,
+        limits: Limits,
+    ) -> Self {
         Self {
             io,
             reading: Reading::new(early, side == Side::Server, limits.max_bytes()),
