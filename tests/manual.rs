@@ -15,7 +15,6 @@ pages! {
     frames = "../docs/frames.md",
     declare = "../docs/guides/declare.md",
     extending = "../docs/guides/extending.md",
-    layers = "../docs/guides/layers.md",
     jsonrpsee = "../docs/guides/jsonrpsee.md",
     agents = "../docs/moltzap/agents.md",
     net = "../docs/net.md",

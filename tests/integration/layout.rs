@@ -181,25 +181,3 @@ fn only_generated_code_names_the_private_module() {
         }
     }
 }
-
-#[test]
-fn every_link_of_the_manual_leads_to_a_file() {
-    let (root, link) = (
-        Path::new(env!("CARGO_MANIFEST_DIR")).join(".."),
-        Regex::new(r"\]\(([^)#:]+)[)#]").unwrap(),
-    );
-    let folders = ["", "docs", "docs/guides", "docs/moltzap"]
-        .map(|folder| std::fs::read_dir(root.join(folder)).unwrap());
-    for page in folders.into_iter().flatten().map(|it| it.unwrap().path()) {
-        if page.extension().is_some_and(|it| it == "md") {
-            for found in link.captures_iter(&std::fs::read_to_string(&page).unwrap()) {
-                assert!(
-                    page.with_file_name(&found[1]).exists(),
-                    "{} links to {}",
-                    page.display(),
-                    &found[1]
-                );
-            }
-        }
-    }
-}

@@ -56,6 +56,17 @@ async fn values_come_out_of_a_database_as_they_went_in() -> anyhow::Result<()> {
 }
 
 #[tokio::test]
+async fn the_manuals_lines_work_on_a_pool() -> anyhow::Result<()> {
+    let pool = sqlx::SqlitePool::connect("sqlite::memory:").await?;
+    sqlx::query("create table items (sku text, added datetime)").execute(&pool).await?;
+    let (sku, added): (Sku, DateTime) = ("NAIL".parse()?, "2026-05-29T10:00:00Z".parse()?);
+    sqlx::query("insert into items values (?, ?)").bind(&sku).bind(&added).execute(&pool).await?;
+    let row: (Sku, DateTime) = sqlx::query_as("select * from items").fetch_one(&pool).await?;
+    assert_eq!(row, (sku, added));
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_stored_value_that_breaks_its_type_is_refused() {
     macro_rules! fault {
         ($type:ty, $query:literal) => {
