@@ -24,6 +24,12 @@ enum Benchmark {
     },
     /// `cargo check` of 200 methods, against serde and schemars derives
     Compile,
+    /// `cargo check` and an optimised build of LSP's imported module, against the same derives
+    CompileLsp {
+        meta_model: PathBuf,
+        #[arg(default_value_t = 5)]
+        runs: usize,
+    },
     /// The diff of 200 methods and of 2,000
     Diff,
     /// The reference model
@@ -45,6 +51,7 @@ fn main() -> anyhow::Result<()> {
     match Benchmark::parse() {
         Benchmark::Codec { traffic, node } => codec::run(traffic.as_deref(), node.as_deref()),
         Benchmark::Compile => compile::run(),
+        Benchmark::CompileLsp { meta_model, runs } => compile::lsp::run(&meta_model, runs),
         Benchmark::Diff => diff::run(),
         Benchmark::Model => model::run(),
         Benchmark::Net => tokio::runtime::Runtime::new()?.block_on(net::run()),

@@ -1,4 +1,16 @@
-//! The commands of `moltzap-rpc`, for any protocol declared with `moltzap-protocol`. See [`run`].
+//! The commands of `moltzap-rpc`, for any protocol declared with `moltzap-protocol`.
+//! This is a whole program with `check`, `diff`, `schema`, `call`, `mock`, `probe` and the rest:
+//!
+//! ```no_run
+//! use moltzap_protocol::dsl::*;
+//!
+//! declare! { rpc! { method = "double", params = [n: u8], result = u16 } }
+//! protocol! {}
+//!
+//! fn main() -> std::process::ExitCode {
+//!     moltzap_protocol_cli::run::<Protocol>()
+//! }
+//! ```
 
 mod call;
 mod check;
@@ -31,14 +43,7 @@ pub use moltzap::run_extension;
 
 use crate::program::{Common, Purpose, main};
 
-/// Runs each command of `moltzap-rpc` that is not MoltZap's own, for the protocol `P`. This is a whole `main`:
-///
-/// ```no_run
-/// # moltzap_protocol::protocol! { modules = [], catalogs = { Server = [client] } }
-/// fn main() -> std::process::ExitCode {
-///     moltzap_protocol_cli::run::<Protocol>()
-/// }
-/// ```
+/// Runs each command of `moltzap-rpc` that is not MoltZap's own, for the protocol `P`.
 ///
 /// The exit code is 0 if all is well, 1 if the command found a fault, and 2 if it could not run.
 pub fn run<P: Protocol<ClientCall: Caller>>() -> ExitCode {

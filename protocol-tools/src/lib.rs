@@ -35,8 +35,10 @@ mod plausible;
 #[cfg(feature = "net")]
 pub mod probe;
 pub mod record;
+#[doc(hidden)]
 pub mod report;
 pub mod spec;
+#[doc(hidden)]
 pub mod text;
 #[cfg(feature = "net")]
 mod values;

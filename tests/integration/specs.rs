@@ -254,3 +254,26 @@ fn a_bundle_judges_every_vector_as_its_compiled_protocol_does() {
     let compiled = judgements(Judge::of::<moltzap_protocol::catalog::Protocol>());
     assert!(compiled.eq(judgements(Judge::for_bundle(&bundle()))));
 }
+
+#[test]
+fn errors_of_one_name_are_told_apart_by_their_codes() {
+    let with_codes = |codes: &[i64]| {
+        let errors =
+            codes.iter().map(|code| serde_json::json!({ "code": code, "message": "Other" }));
+        let method =
+            serde_json::json!({ "name": "m", "params": [], "errors": Vec::from_iter(errors) });
+        let text = serde_json::json!({ "openrpc": "1.3.2", "info": { "version": "1" }, "methods": [method] });
+        let mut bundle = text.to_string().parse::<Spec>().unwrap().bundle().as_value().clone();
+        bundle["errors"]
+            .as_array_mut()
+            .unwrap()
+            .iter_mut()
+            .for_each(|it| it["name"] = "Same".into());
+        bundle.to_string().parse::<moltzap_protocol::schema::Bundle>().unwrap()
+    };
+    let is_safe = |old, new| {
+        moltzap_protocol::schema::diff(&with_codes(old), &with_codes(new)).old_clients_work()
+    };
+    assert!(is_safe(&[1, 2], &[1, 2]) && is_safe(&[1, 2], &[2]) && is_safe(&[1], &[1, 2]));
+    assert!(!is_safe(&[1], &[2]));
+}

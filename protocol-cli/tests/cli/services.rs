@@ -322,3 +322,14 @@ fn a_capture_that_is_not_read_holds_up_no_traffic_and_loses_nothing() {
     assert_eq!(pipe.lines().count(), 4001);
     assert!(record.wait().unwrap().success());
 }
+
+#[cfg(unix)]
+#[test]
+fn masking_makes_no_fault_of_a_number_that_is_too_large_to_hold() {
+    let folder = tempfile::tempdir().unwrap();
+    let capture = folder.path().join("capture.jsonl");
+    let capture = capture.to_str().unwrap();
+    let frame = r#"{"jsonrpc":"2.0","id":"1","result":1e400}"#;
+    run(&["record", "--spec", "protocol.json", "--capture", capture, "--", "cat"], frame);
+    assert!(run(&["check", capture], "").stdout.contains("0 rejected"));
+}

@@ -189,7 +189,7 @@ fn distinct(nodes: impl Iterator<Item = NodeId>) -> Vec<NodeId> {
     Vec::from_iter(std::collections::BTreeSet::from_iter(nodes))
 }
 
-/// In broken JSON there is no telling which string is a secret, so only the keys are kept.
+/// In broken JSON there is no telling which string is a secret, so only the keys and the version are kept.
 fn without_strings(text: &str) -> String {
     let (mut kept, mut rest) = (String::new(), text);
     while let Some((before, string)) = rest.split_once('"') {
@@ -200,11 +200,11 @@ fn without_strings(text: &str) -> String {
             is_end
         });
         let (content, after) = end.map_or((string, ""), |end| (&string[..end], &string[end + 1..]));
-        let is_key = after.trim_start().starts_with(':');
+        let is_kept = after.trim_start().starts_with(':') || content == "2.0";
         kept.extend([
             before,
             "\"",
-            if is_key { content } else { MASK },
+            if is_kept { content } else { MASK },
             if end.is_some() { "\"" } else { "" },
         ]);
         rest = after;

@@ -21,21 +21,31 @@ pub(crate) mod params;
 mod salvage;
 
 pub use catalog::{
-    AnyParams, Caller, Catalog, CatalogInfo, Extends, Has, Never, Notifies, Protocol, ProtocolInfo,
+    Caller, Catalog, CatalogInfo, Extends, Has, Never, Notifies, Protocol, ProtocolInfo,
 };
 pub use codec::Codec;
-pub use contract::{ClientKind, Contract, Decoded};
-pub use dialect::{Departure, Dialect};
-pub use encode::{EncodeError, Encoder};
+pub use contract::{ClientKind, Contract};
+pub use dialect::Departure;
+pub use encode::EncodeError;
 pub use error::{
-    DeclaredError, ErrorInfo, Errors, InternalError, InvalidParams, OrInternal, RpcError, Within,
+    DeclaredError, ErrorInfo, Errors, InternalError, InvalidParams, OrInternal, RpcError,
 };
 pub use frame::{ClientFrame, Failure, Frame, Request, Response, ServerFrame, Success};
-pub use handler::{
-    CallContext, Cx, Listen, Listening, Provides, Running, Serve, ServeBeside, Service, Subscribes,
-};
+pub use handler::{CallContext, Cx, Listen, Provides, Running, Serve, Service};
 pub use id::RequestId;
-pub use invocation::{Facts, Invocation};
+pub use invocation::Invocation;
 pub use limits::Limits;
 pub use malformed::{MalformedFrame, MalformedKind};
 pub use method::{Call, Method, MethodInfo, Notice, Reply, Side};
+
+// The generated code and our other crates need these, and a user's program never names them.
+#[doc(hidden)]
+pub use {
+    catalog::AnyParams,
+    contract::Decoded,
+    dialect::Dialect,
+    encode::Encoder,
+    error::Within,
+    handler::{Listening, ServeBeside, Subscribes},
+    invocation::Facts,
+};

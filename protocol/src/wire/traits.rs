@@ -82,7 +82,7 @@ pub trait Wire: Debug + Clone + PartialEq + Send + Sync + 'static {
 
     /// Encodes the value. This fails only if it has more than [`DEFAULT_DEPTH`] levels.
     fn to_json(&self) -> Result<String, Invalid> {
-        let mut writer = Writer::new(DEFAULT_DEPTH, 128);
+        let mut writer = Writer::new(DEFAULT_DEPTH, 256);
         self.write(&mut writer);
         writer.finish()
     }

@@ -20,6 +20,11 @@ impl<'a> ErrorIndex<'a> {
         index
     }
 
+    /// The error that has both the name and the code of `other`, which is another version's.
+    fn twin(&self, other: &ErrorEntry) -> Option<&'a ErrorEntry> {
+        Some(self.0.get(&other.code)?.get(&*other.name)?.1)
+    }
+
     /// The error as which this version reads `other`, which is another version's.
     pub(super) fn reading(&self, other: &ErrorEntry) -> Option<(usize, &'a ErrorEntry)> {
         let by_name = self.0.get(&other.code)?;
@@ -65,7 +70,12 @@ impl Comparison<'_> {
                         .get(message)
                         .filter(|_| is_lone(version, error))
                 };
-                let namesake = by_name[version.other()].get(name).or_else(renamed);
+                // Errors of several codes can have one name, and one that has a twin has not moved.
+                let moved_here = by_name[version.other()]
+                    .get(name)
+                    .filter(|it| by_code[version].twin(it).is_none());
+                let namesake =
+                    by_code[version.other()].twin(error).or(moved_here.or_else(renamed).copied());
                 let (rule, summary, verdict) =
                     match (namesake, by_code[version.other()].reading(error).map(|(_, it)| it)) {
                         (None, Some(other)) if shares_its_code(version, error, other) => {

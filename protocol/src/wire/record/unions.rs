@@ -143,12 +143,20 @@ fn read_by_tag<T: Union<Which>, Which>(
 #[inline(always)]
 fn guess_by_opening(text: &[u8], arms: &[Arm], keys_tell: bool) -> Option<usize> {
     let text = text.strip_prefix(b"{")?;
-    if let Some(value) = text.strip_prefix(arms.first()?.members[0].key()) {
-        return arms.iter().position(|arm| value.starts_with(arm.members[0].written_value()));
+    let tag = arms.first()?.members[0].key();
+    if begins_with(text, tag) {
+        let value = &text[tag.len()..];
+        return arms.iter().position(|arm| begins_with(value, arm.members[0].written_value()));
     }
-    let has_key = |arm: &Arm| arm.members[1..].iter().any(|member| text.starts_with(member.key()));
+    let has_key = |arm: &Arm| arm.members[1..].iter().any(|member| begins_with(text, member.key()));
     let first = arms.iter().position(has_key).filter(|_| keys_tell)?;
     (!arms[first + 1..].iter().any(has_key)).then_some(first)
+}
+
+/// Whether `text` begins with the string `quoted`. Its first letter mostly decides that, without a call.
+#[inline(always)]
+fn begins_with(text: &[u8], quoted: &[u8]) -> bool {
+    quoted.get(1).is_none_or(|letter| text.get(1) == Some(letter)) && text.starts_with(quoted)
 }
 
 fn find_by_tag(reader: &mut Reader<'_>, arms: &[Arm]) -> Result<usize, Invalid> {

@@ -56,7 +56,11 @@ impl<T: Wire, const MIN: usize, const MAX: usize> Wire for List<T, MIN, MAX> {
                 // Most lists have one item, and `push` would make room for four.
                 let more = if items.is_empty() { 1 } else { items.len().max(3) };
                 reader.spend(more.saturating_mul(size_of::<T>()))?;
-                items.reserve_exact(more);
+                if items.is_empty() {
+                    items = Vec::with_capacity(more);
+                } else {
+                    items.reserve_exact(more);
+                }
             }
             read_then(reader, |item| items.push(item))
         })?;

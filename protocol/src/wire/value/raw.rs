@@ -22,7 +22,7 @@ impl RawJson {
     }
 
     pub(crate) fn written(write: impl FnOnce(&mut Writer)) -> Self {
-        let mut writer = Writer::new(MAX_DEPTH, 128);
+        let mut writer = Writer::new(MAX_DEPTH, 256);
         write(&mut writer);
         let (text, height) = writer.into_parts();
         Self { text, height }

@@ -1,5 +1,7 @@
 //! Strings, with and without bounds.
 
+use std::borrow::Cow;
+
 use super::string_traits::string_traits;
 use crate::wire::traits::{MapKey, Scalar};
 use crate::wire::{Invalid, Reader, Shape, Wire, Writer};
@@ -70,7 +72,11 @@ impl Wire for String {
 
     #[inline]
     fn read(reader: &mut Reader<'_>) -> Result<Self, Invalid> {
-        reader.string().map(String::from)
+        // `String::from` would do this in a call of its own.
+        Ok(match reader.string()? {
+            Cow::Borrowed(text) => text.to_owned(),
+            Cow::Owned(text) => text,
+        })
     }
 
     #[inline]

@@ -1,6 +1,8 @@
 //! `cargo check` of 200 methods: the DSL with three catalogs and their handlers, against the same
 //! types with serde and schemars derives, which enforce no constraints. Then wide types alone.
 
+pub mod lsp;
+
 use std::fmt::Write;
 use std::fs;
 use std::path::Path;
@@ -33,8 +35,12 @@ const STYLES: [Style; 2] = [
     },
 ];
 
+fn home() -> std::path::PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("target/compile")
+}
+
 pub fn run() -> Result<()> {
-    let home = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/compile");
+    let home = home();
     for style in &STYLES {
         lay_out(&home.join(style.name), style)?;
     }
@@ -80,9 +86,9 @@ fn wide_structs(home: &Path) -> Result<()> {
             "#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)] pub struct Wide {{ {fields} }}
             pub fn echo(text: &str) -> Option<String> {{ serde_json::to_string(&serde_json::from_str::<Wide>(text).ok()?).ok() }}"
         );
-        let dsl = time_source(&home.join("dsl"), &dsl, &["build", "--release", "--quiet"])?;
+        let dsl = time_source(&home.join("dsl"), &dsl, &["build", "--release", "--quiet"], 3)?;
         let derives =
-            time_source(&home.join("derives"), &derives, &["build", "--release", "--quiet"])?;
+            time_source(&home.join("derives"), &derives, &["build", "--release", "--quiet"], 3)?;
         println!(
             "  {width:>3} fields         DSL {dsl:.2} s, derives {derives:.2} s: {:.2}x their time",
             dsl / derives
@@ -101,21 +107,21 @@ fn long_enums(package: &Path) -> Result<()> {
         );
         println!(
             "  {count} values        {:.2} s",
-            time_source(package, &source, &["check", "--quiet"])?
+            time_source(package, &source, &["check", "--quiet"], 3)?
         );
     }
     Ok(())
 }
 
-/// The median seconds of three cold runs, with `source` as the package's whole library.
-fn time_source(package: &Path, source: &str, command: &[&str]) -> Result<f64> {
+/// The median seconds of so many cold runs, with `source` as the package's whole library.
+fn time_source(package: &Path, source: &str, command: &[&str], runs: usize) -> Result<f64> {
     let run = |_| {
         fs::write(package.join("src/lib.rs"), "")?;
         cargo(package, command)?;
         fs::write(package.join("src/lib.rs"), source)?;
         cargo(package, command)
     };
-    Ok(median((0..3).map(run).collect::<Result<_>>()?))
+    Ok(median((0..runs).map(run).collect::<Result<_>>()?))
 }
 
 fn lay_out(package: &Path, style: &Style) -> Result<()> {
