@@ -28,14 +28,20 @@ pub(crate) mod traits;
 mod value;
 
 // What the macros' output is made of. Users reach none of it by name.
+#[doc(hidden)]
 pub(crate) mod brand;
+#[doc(hidden)]
 pub(crate) mod check;
 #[cfg(feature = "sqlx")]
 #[doc(hidden)]
 pub mod database;
+#[doc(hidden)]
 pub(crate) mod enumeration;
+#[doc(hidden)]
 pub(crate) mod interop;
+#[doc(hidden)]
 pub(crate) mod named;
+#[doc(hidden)]
 pub(crate) mod record;
 
 pub use enumeration::Unlisted;
