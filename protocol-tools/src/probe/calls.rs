@@ -18,6 +18,11 @@ const ORDINARY_ROUNDS: usize = 3;
 /// in turn for every part of the params, so no bound is left to chance.
 const SWEEPS: usize = 12;
 
+/// After the sweeps, one round has long texts wherever the schema takes them. Their length is past the
+/// 255 characters that a server's own column often has.
+const LONG_ROUND: usize = ORDINARY_ROUNDS + SWEEPS + 1;
+const LONG_TEXT: usize = 300;
+
 /// How many values one call's params may have. It keeps a frame well below any server's limit.
 const BUDGET: u64 = 4000;
 
@@ -65,7 +70,12 @@ impl<'a> Maker<'a> {
                 .then(|| self.identifiers.suggest(graph, &method.name, leaf, random))
                 .flatten();
             ids_left -= usize::from(id.is_some());
-            id.into_iter().chain(plausible::of_its_format(graph, leaf, random)).collect()
+            let is_long = round == LONG_ROUND && leaf.value.as_str().is_some();
+            let long = is_long.then(|| "a".repeat(LONG_TEXT).into());
+            id.into_iter()
+                .chain(plausible::of_its_format(graph, leaf, random))
+                .chain(long)
+                .collect()
         });
         Some(params).filter(|it| it.levels() > 0 && graph.takes(method.params, it) == Some(true))
     }
