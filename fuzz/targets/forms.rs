@@ -52,6 +52,8 @@ fn frame<P: Protocol>(bundle: &Bundle, text: &str) {
             }
         }
         (Err(ours), Err(_)) => drop(codec.encode_response(&ours.reply()).unwrap()),
+        // A loaded bundle holds the params whole, and so sees into members that the decoder ignores.
+        (Ok(_), Err(_)) if cannot_be_held(text) => {}
         (Err(refusal), Ok(_)) | (Ok(_), Err(refusal)) => {
             assert!(may_differ(refusal.fault()), "{refusal}")
         }
@@ -69,6 +71,11 @@ fn results<P: Protocol>(bundle: &Bundle, result: &RawJson) {
             }
         }
     }
+}
+
+/// Whether it has a key twice, or a number past the range of a float.
+fn cannot_be_held(text: &str) -> bool {
+    text.parse::<JsonValue>().is_err()
 }
 
 /// Each of the two has a limit of its own on the work that nested unions may take.

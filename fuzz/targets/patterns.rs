@@ -14,7 +14,13 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         let is_match = ours.is_match(text);
         let repeats = source.matches(['*', '+', '{', '?']).count();
         let has_large_count = source.split(|c: char| !c.is_ascii_digit()).any(|it| it.len() > 1);
-        if text.len() <= LONGEST_FOR_ORACLE / (1 + repeats) && repeats < 5 && !has_large_count {
+        // Unlike JavaScript, it finds no match where half a surrogate pair is optional.
+        let has_surrogate = source.to_ascii_lowercase().contains("\\ud");
+        if !has_surrogate
+            && text.len() <= LONGEST_FOR_ORACLE / (1 + repeats)
+            && repeats < 5
+            && !has_large_count
+        {
             let theirs = regress::Regex::with_flags(source, "u").unwrap();
             assert_eq!(is_match, theirs.find(text).is_some(), "{source:?} on {text:?}");
         }

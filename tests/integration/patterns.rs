@@ -116,3 +116,8 @@ fn generated_patterns_get_the_verdicts_of_a_javascript_engine() {
     }
     assert!(compiled > 3000 && matched > 3000, "{compiled} patterns, {matched} matches");
 }
+
+#[test]
+fn half_a_surrogate_pair_can_be_left_out() {
+    assert!(moltzap_protocol_pattern::Pattern::new(r"\udeA1*").unwrap().is_match(""));
+}

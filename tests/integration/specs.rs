@@ -275,5 +275,5 @@ fn errors_of_one_name_are_told_apart_by_their_codes() {
         moltzap_protocol::schema::diff(&with_codes(old), &with_codes(new)).old_clients_work()
     };
     assert!(is_safe(&[1, 2], &[1, 2]) && is_safe(&[1, 2], &[2]) && is_safe(&[1], &[1, 2]));
-    assert!(!is_safe(&[1], &[2]));
+    assert!(!is_safe(&[1], &[2]) && !is_safe(&[1, 5], &[2, 5]) && !is_safe(&[1, 5], &[1, 6]));
 }

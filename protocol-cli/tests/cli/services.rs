@@ -333,3 +333,11 @@ fn masking_makes_no_fault_of_a_number_that_is_too_large_to_hold() {
     run(&["record", "--spec", "protocol.json", "--capture", capture, "--", "cat"], frame);
     assert!(run(&["check", capture], "").stdout.contains("0 rejected"));
 }
+
+#[cfg(unix)]
+#[test]
+fn standard_input_that_cannot_be_read_is_a_failure() {
+    let mut mock = crate::command(&["mock", "--spec", "examples/notes.openrpc.json", "--stdio"]);
+    let output = mock.stdin(std::fs::File::open(".").unwrap()).output().unwrap();
+    assert!(!output.status.success());
+}

@@ -175,7 +175,8 @@ impl<W> Calls<W> {
     /// `survives` is given each call, and whether it has been sent.
     pub(super) fn lose_connection(&mut self, survives: impl Fn(&Call<W>, bool) -> bool) -> Vec<W> {
         let mut failed = Vec::new();
-        if self.by_number.is_empty() && self.deadlines.capacity() == 0 {
+        // Most of a server's connections never make a call.
+        if self.by_number.capacity() == 0 {
             return failed;
         }
         let mut calls = Vec::from_iter(std::mem::replace(self, Self::new()).by_number);

@@ -2,7 +2,9 @@
 
 use std::io;
 
-use tokio_util::io::SyncIoBridge;
+use bytes::Bytes;
+use futures_util::stream;
+use tokio_util::io::StreamReader;
 
 use super::io::{Reader, Writer};
 use super::traits::BATCH_BYTES;
@@ -50,12 +52,19 @@ pub(super) fn take() -> io::Result<(Reader, Writer)> {
 
 /// Reads a terminal or a file. The thread is not the runtime's, so nothing waits for it at the end.
 fn read_on_a_thread(mut input: impl io::Read + Send + 'static) -> io::Result<Reader> {
-    let (reader, writer) = tokio::io::duplex(BATCH_BYTES);
-    let mut writer = SyncIoBridge::new(writer);
+    let (sender, mut pieces) = tokio::sync::mpsc::channel(1);
     std::thread::Builder::new().spawn(move || {
-        if let Err(error) = io::copy(&mut input, &mut writer) {
-            tracing::debug!(%error, "standard input is read no further");
+        let mut buffer = vec![0; BATCH_BYTES];
+        loop {
+            let piece = match input.read(&mut buffer) {
+                Ok(0) => return,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                read => read.map(|length| Bytes::copy_from_slice(&buffer[..length])),
+            };
+            if sender.blocking_send(piece).is_err() {
+                return;
+            }
         }
     })?;
-    Ok(Box::new(reader))
+    Ok(Box::new(StreamReader::new(stream::poll_fn(move |cx| pieces.poll_recv(cx)))))
 }

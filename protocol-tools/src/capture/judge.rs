@@ -217,7 +217,8 @@ impl Judge {
                 {
                     self.pending.add(key, method.to_owned());
                 }
-                let what = match malformed.error() {
+                let is_json = malformed.kind() != moltzap_protocol::rpc::MalformedKind::NotJson;
+                let what = match malformed.error().filter(|_| is_json) {
                     Some(error) => format!("{}, with the error {error}", malformed.kind()),
                     None => malformed.kind().to_string(),
                 };

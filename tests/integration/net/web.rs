@@ -175,7 +175,8 @@ async fn a_refusal_has_its_status_and_its_body_and_is_not_tried_again() {
 async fn a_refused_handshake_has_its_cause_from_any_kind_of_server() {
     for answer in [
         "HTTP/1.0 404 Not Found\r\n\r\nGone",
-        "HTTP/1.1 404 Not Found\r\ntransfer-encoding: chunked\r\n\r\n4\r\nGone\r\n0\r\n\r\n",
+        "HTTP/1.1 404 Not Found\r\ntransfer-encoding: chunked\r\n\r\n2\r\nGo\r\n2\r\nne\r\n0\r\n\r\n",
+        "HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 404 Not Found\r\nContent-Length: 4\r\n\r\nGone",
     ] {
         let refusal = soon(client().connect(&scripted(move |_| answer.into()).await)).await;
         assert!(

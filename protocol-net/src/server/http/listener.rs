@@ -157,7 +157,7 @@ async fn speak_http<S, B>(
             () = &mut shutdown => break,
             () = &mut overstay, if may_overstay => may_overstay = false,
         }
-        // A newcomer may finish the request that it has begun, which has deadlines of its own.
+        // A newcomer may finish the request that it has begun, for which our own route has deadlines.
         if !tenure.is_settled() {
             connection.as_mut().graceful_shutdown();
         }

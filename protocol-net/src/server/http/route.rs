@@ -46,6 +46,7 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
         let request = HttpRequest { head, address };
         let settle = || tenure.iter().for_each(Tenure::settle);
 
+        let mut is_sending = !request.headers().contains_key(header::EXPECT);
         let refusal = match self.admit(&request).await {
             Admission::Answer(response) => response,
             Admission::OpenStream => {
@@ -53,12 +54,17 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
                 return self.converse(request, None).await;
             }
             Admission::Serve if request.method() == Method::POST => {
+                // A body of unknown length is found too large only once its client has had leave to send.
+                let has_no_length = body.size_hint().exact().is_none();
                 match self.read_body(&request, &mut body).await {
                     Ok(body) => {
                         settle();
                         return self.converse(request, Some(body)).await;
                     }
-                    Err((status, cause)) => plain_text(status, cause),
+                    Err((status, cause)) => {
+                        is_sending |= has_no_length && status == StatusCode::PAYLOAD_TOO_LARGE;
+                        plain_text(status, cause)
+                    }
                 }
             }
             Admission::Serve if request.is_websocket() && request.method() == Method::GET => {
@@ -67,8 +73,8 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
             Admission::Serve => wrong_method(&request),
         };
         // A socket that is closed with unread bytes is reset, and a client that is still sending would
-        // see that in place of the refusal. One that has asked for leave to send is not given it.
-        if !body.is_end_stream() && !request.headers().contains_key(header::EXPECT) {
+        // see that in place of the refusal. One that still waits for leave to send is not given it.
+        if !body.is_end_stream() && is_sending {
             let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
             tokio::spawn(tokio::time::timeout(self.settings.grace, discard));
         }

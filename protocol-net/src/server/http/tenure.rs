@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-/// A socket is a newcomer until it has carried a whole request of ours. A newcomer has little time,
+/// A socket is a newcomer until it has carried a whole request of ours, or one that another route has served. A newcomer has little time,
 /// and makes way for others. A request to a router has this among its extensions.
 #[derive(Clone)]
 pub(super) struct Tenure(Arc<Socket>);

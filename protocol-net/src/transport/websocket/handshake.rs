@@ -4,6 +4,7 @@
 //! speaks only stdio. tungstenite's own handshake logs the request, with the secrets in its headers.
 
 use std::io;
+use std::time::Duration;
 
 use http::header::{self, HeaderMap, HeaderValue};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -15,6 +16,7 @@ use crate::transport::io::Io;
 /// The limits on the server's response. No more of a refusal's body is read either.
 const MOST_BYTES: usize = 64 << 10;
 const MOST_HEADERS: usize = 128;
+const BODY_TIME: Duration = Duration::from_secs(1);
 
 /// Asks for a WebSocket at `path`, and gives the bytes that have come after the server's answer.
 pub(in crate::transport) async fn handshake(
@@ -29,25 +31,37 @@ pub(in crate::transport) async fn handshake(
     let mut received = Vec::new();
     let head = loop {
         if let Some(head) = Head::parse(&received)? {
-            break head;
-        }
-        received.reserve(1024);
-        if received.len() > MOST_BYTES || io.read_buf(&mut received).await? == 0 {
+            received.drain(..head.length);
+            // Any number of interim responses may come before the real one.
+            if head.status > 199 || head.status == 101 {
+                break head;
+            }
+        } else if !read_more(io, &mut received).await? {
             return Err(no_handshake().into());
         }
     };
-    let mut rest = received.split_off(head.length);
     if head.status != 101 {
-        let missing = head.content_length.min(MOST_BYTES).saturating_sub(rest.len());
-        io.take(missing as u64).read_to_end(&mut rest).await?;
-        let body = if head.is_chunked { first_chunk(&rest) } else { &rest };
-        let body = String::from_utf8_lossy(body).into_owned();
+        // The status stands, whatever becomes of the body that explains it.
+        let rest = async {
+            while !head.has_whole_body(&received)
+                && read_more(io, &mut received).await.unwrap_or(false)
+            {}
+        };
+        let _cut_short_if_late = tokio::time::timeout(BODY_TIME, rest).await;
+        let body = if head.is_chunked { unchunked(&received) } else { received };
+        let body = String::from_utf8_lossy(&body).into_owned();
         return Err(ConnectError::Refused { status: head.status, body });
     }
     if head.accept != derive_accept_key(key.as_bytes()).as_bytes() {
         return Err(no_handshake().into());
     }
-    Ok(rest)
+    Ok(received)
+}
+
+/// Says whether more has come.
+async fn read_more(io: &mut impl Io, received: &mut Vec<u8>) -> io::Result<bool> {
+    received.reserve(1024);
+    Ok(received.len() <= MOST_BYTES && io.read_buf(received).await? > 0)
 }
 
 fn request(path: &str, key: &str, own_headers: HeaderMap) -> Vec<u8> {
@@ -78,7 +92,7 @@ struct Head {
     length: usize,
     status: u16,
     accept: Vec<u8>,
-    content_length: usize,
+    content_length: Option<usize>,
     is_chunked: bool,
 }
 
@@ -97,19 +111,27 @@ impl Head {
             length,
             status: response.code.unwrap_or_default(),
             accept: value("sec-websocket-accept").to_vec(),
-            content_length: String::from_utf8_lossy(value("content-length")).parse().unwrap_or(0),
+            content_length: String::from_utf8_lossy(value("content-length")).parse().ok(),
             is_chunked: value("transfer-encoding").eq_ignore_ascii_case(b"chunked"),
         }))
     }
+
+    fn has_whole_body(&self, body: &[u8]) -> bool {
+        let has_last_chunk = self.is_chunked && body.ends_with(b"0\r\n\r\n");
+        has_last_chunk || self.content_length.is_some_and(|length| body.len() >= length)
+    }
 }
 
-/// As much of a body's first chunk as has come, which is enough to say why we were refused.
-fn first_chunk(body: &[u8]) -> &[u8] {
-    let Ok(httparse::Status::Complete((start, size))) = httparse::parse_chunk_size(body) else {
-        return &[];
-    };
-    let chunk = &body[start..];
-    chunk.get(..size as usize).unwrap_or(chunk)
+/// The contents of as many chunks as have come.
+fn unchunked(mut body: &[u8]) -> Vec<u8> {
+    let mut contents = Vec::new();
+    while let Ok(httparse::Status::Complete((start, size))) = httparse::parse_chunk_size(body) {
+        let rest = &body[start..];
+        let (chunk, after) = rest.split_at_checked(size as usize).unwrap_or((rest, &[]));
+        contents.extend(chunk);
+        body = after.trim_ascii_start();
+    }
+    contents
 }
 
 fn no_handshake() -> io::Error {

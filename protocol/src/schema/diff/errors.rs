@@ -38,8 +38,14 @@ impl Comparison<'_> {
     pub(super) fn errors(&mut self) -> BTreeSet<i64> {
         let bundles = self.bundles;
         let by_code = bundles.map(ErrorIndex::of);
-        let by_name = bundles
-            .map(|it| BTreeMap::from_iter(it.errors().iter().map(|error| (&error.name, error))));
+        let names =
+            bundles.map(|it| BTreeSet::from_iter(it.errors().iter().map(|error| &error.name)));
+        // Errors of several codes can have one name, and one that has a twin has not moved.
+        let without_twin = Versions::from_fn(|version| {
+            let errors = bundles[version].errors().iter();
+            let unmatched = errors.filter(|error| by_code[version.other()].twin(error).is_none());
+            BTreeMap::from_iter(unmatched.map(|error| (&error.name, error)))
+        });
         let mut listing: BTreeMap<i64, BTreeSet<&str>> = BTreeMap::new();
         for bundle in [bundles.old, bundles.new] {
             for method in bundle.methods() {
@@ -49,7 +55,7 @@ impl Comparison<'_> {
             }
         }
         let is_lone = |version: Version, error: &ErrorEntry| {
-            !by_name[version.other()].contains_key(&error.name)
+            !names[version.other()].contains(&error.name)
                 && by_code[version.other()].reading(error).is_none()
         };
         let lone_by_message = Versions::from_fn(|version| {
@@ -70,10 +76,7 @@ impl Comparison<'_> {
                         .get(message)
                         .filter(|_| is_lone(version, error))
                 };
-                // Errors of several codes can have one name, and one that has a twin has not moved.
-                let moved_here = by_name[version.other()]
-                    .get(name)
-                    .filter(|it| by_code[version].twin(it).is_none());
+                let moved_here = without_twin[version.other()].get(name);
                 let namesake =
                     by_code[version.other()].twin(error).or(moved_here.or_else(renamed).copied());
                 let (rule, summary, verdict) =
@@ -100,7 +103,7 @@ impl Comparison<'_> {
                             )
                         }
                         (None, Some(new))
-                            if new.message != *message || by_name.old.contains_key(&new.name) =>
+                            if new.message != *message || names.old.contains(&new.name) =>
                         {
                             (
                                 "error-code-reused",
