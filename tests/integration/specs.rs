@@ -260,8 +260,7 @@ fn errors_of_one_name_are_told_apart_by_their_codes() {
     let with_codes = |codes: &[i64]| {
         let errors =
             codes.iter().map(|code| serde_json::json!({ "code": code, "message": "Other" }));
-        let method =
-            serde_json::json!({ "name": "m", "params": [], "errors": Vec::from_iter(errors) });
+        let method = serde_json::json!({ "name": "m", "result": { "name": "r", "schema": {} }, "params": [], "errors": Vec::from_iter(errors) });
         let text = serde_json::json!({ "openrpc": "1.3.2", "info": { "version": "1" }, "methods": [method] });
         let mut bundle = text.to_string().parse::<Spec>().unwrap().bundle().as_value().clone();
         bundle["errors"]

@@ -49,6 +49,7 @@ fn provider() -> io::Result<Arc<CryptoProvider>> {
 
 /// rustls tells which provider its features have chosen only by using it, and panics if there is none.
 #[cfg(not(feature = "ring"))]
+#[allow(deprecated, reason = "no other function tells which provider the build has chosen")]
 fn provider() -> io::Result<Arc<CryptoProvider>> {
     std::panic::catch_unwind(|| Arc::<CryptoProvider>::clone(ClientConfig::builder().crypto_provider())).map_err(|_| {
         io::Error::other("rustls has no cryptography; install a provider, or turn on this crate's feature `ring`")
