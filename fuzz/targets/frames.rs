@@ -19,7 +19,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 });
 
 fn decode<C: Catalog, N: Catalog>(
-    decode: fn(&Codec, &str) -> Result<Frame<C, N>, MalformedFrame>,
+    decode: impl Fn(&Codec, &str) -> Result<Frame<C, N>, MalformedFrame>,
     text: &str,
     is_json: bool,
 ) {
