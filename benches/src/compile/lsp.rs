@@ -34,13 +34,15 @@ pub fn run(specification: &Path, runs: usize) -> Result<()> {
     }
     let roots = [DSL_ROOT.to_owned(), derived(spec.bundle())];
     for command in [&["check", "--quiet"][..], &["build", "--release", "--quiet"]] {
-        let dsl = super::time_source(&packages[0], &roots[0], command, runs)?;
-        let derives = super::time_source(&packages[1], &roots[1], command, runs)?;
-        println!(
-            "cargo {:<6} DSL {dsl:.1} s, derives {derives:.1} s: {:.2}x their time",
-            command[0],
-            dsl / derives
-        );
+        let time = |side: usize| super::time_source(&packages[side], &roots[side], command, 1);
+        for _ in 0..runs {
+            let (dsl, derives) = (time(0)?, time(1)?);
+            println!(
+                "cargo {:<6} DSL {dsl:.1} s, derives {derives:.1} s: {:.2}x their time",
+                command[0],
+                dsl / derives
+            );
+        }
     }
     Ok(())
 }
