@@ -268,6 +268,7 @@ fn errors_of_one_name_are_told_apart_by_their_codes() {
             .unwrap()
             .iter_mut()
             .for_each(|it| it["name"] = "Same".into());
+        bundle["methods"]["m"]["errors"] = codes.into();
         bundle.to_string().parse::<moltzap_protocol::schema::Bundle>().unwrap()
     };
     let is_safe = |old, new| {
