@@ -32,7 +32,7 @@ pub struct Arguments {
     /// A call or a notification to send first, such as a login; may be repeated
     #[arg(long, num_args = 2, value_names = ["METHOD", "PARAMS"])]
     first: Vec<String>,
-    /// Then print each notification, until interrupted
+    /// After the result, print each notification until interrupted; over HTTP, those of this call
     #[arg(long)]
     watch: bool,
     /// How long to wait for the connection, and for each result
@@ -135,6 +135,11 @@ impl Arguments {
                     return Err(Stop::because(error));
                 }
             }
+            // The notifications of a POST come before its result, so there are none to wait for.
+            let is_post = self.target.trim().to_ascii_lowercase().starts_with("http");
+            if is_post {
+                client.close().await;
+            }
             let watch = async {
                 while let Some(item) = notifications.recv().await {
                     match item {
@@ -146,7 +151,7 @@ impl Arguments {
                         Err(interruption) => complain(interruption),
                     }
                 }
-                Err(Stop::because(client.closed().await))
+                if is_post { Ok(Verdict::Good) } else { Err(Stop::because(client.closed().await)) }
             };
             if let Some(stop) = stop {
                 tokio::select! { ended = watch => return ended, () = stop => {} }

@@ -10,6 +10,8 @@ mod spec;
 use std::io::{Seek, Write};
 use std::process::Command;
 
+use serde_json::Value;
+
 struct Ran {
     code: i32,
     stdout: String,
@@ -116,4 +118,30 @@ fn named_certificates_that_cannot_be_read_are_an_error_and_no_others_are_trusted
     let output = call.env("SSL_CERT_FILE", "no.pem").env_remove("SSL_CERT_DIR").output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert!(message.contains("SSL_CERT_FILE leads to no certificate"), "{message}");
+}
+
+#[test]
+fn a_watch_over_http_prints_the_notifications_of_its_call_and_ends() {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    let notice = r#""method":"loan/opened","params":{"book":{"isbn":"9780000000000","title":"A"}}"#;
+    std::thread::spawn(move || {
+        let (mut socket, _) = listener.accept().unwrap();
+        // The request's id stands between the brace that opens the frame and the one of its params.
+        let head = std::io::BufRead::split(std::io::BufReader::new(&socket), b'{');
+        let mut body = head.skip(1).map(|it| String::from_utf8(it.unwrap()).unwrap());
+        let envelope: Value = format!("{{{}0}}", body.next().unwrap()).parse().unwrap();
+        let events = format!(
+            "data: {{\"jsonrpc\":\"2.0\",{notice}}}\n\n\
+             data: {{\"jsonrpc\":\"2.0\",\"id\":{},\"result\":{{\"days\":7}}}}\n\n",
+            envelope["id"]
+        );
+        let head = "HTTP/1.1 200 OK\r\nContent-Type: text/event-stream";
+        write!(socket, "{head}\r\nContent-Length: {}\r\n\r\n{events}", events.len()).unwrap();
+        std::io::copy(&mut socket, &mut std::io::sink())
+    });
+    let (spec, params) = ("--spec=examples/library.json", r#"{"isbn":"9780000000000"}"#);
+    let ran = run(&["call", spec, &url, "loan/open", params, "--watch"], "");
+    assert_eq!((ran.code, &*ran.stderr), (0, ""));
+    assert_eq!(ran.stdout, format!("{{\"days\":7}}\n{{{notice}}}\n"));
 }

@@ -44,8 +44,10 @@ impl Address {
             utf8_percent_encode(url.trim(), ESCAPED).to_string().parse().map_err(|_| unusable())?;
         let scheme = uri.scheme_str().unwrap_or_default().to_ascii_lowercase();
         let site = Site::of(&uri, matches!(&*scheme, "https" | "wss")).ok_or_else(unusable)?;
-        let needs =
-            |feature| Err(ConnectError::Url(format!("{scheme}:// needs the feature {feature}")));
+        let needs = |feature| {
+            let advice = format!("{scheme}:// needs the feature {feature} of moltzap-protocol-net");
+            Err(ConnectError::Url(advice))
+        };
         match &*scheme {
             _ if site.is_secure && !cfg!(feature = "rustls") => needs("`ring` or `rustls`"),
             "http" | "https" if !cfg!(feature = "http-client") => needs("`http-client`"),
