@@ -10,7 +10,7 @@ use moltzap_protocol_net::transport::{Transport, WebSocket};
 use tokio::io::BufStream;
 use tokio::net::{TcpListener, TcpStream};
 use tokio_tungstenite::WebSocketStream;
-use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::protocol::Role;
 use tokio_util::compat::TokioAsyncReadCompatExt;
 
 use moltzap_bench::timing::{median, print};
@@ -63,12 +63,7 @@ async fn tokio_websockets(tcp: TcpStream, is_client: bool, batch: usize) -> Resu
 
 async fn tungstenite(tcp: TcpStream, is_client: bool, batch: usize) -> Result<()> {
     let (role, text) = (if is_client { Role::Client } else { Role::Server }, "a".repeat(400));
-    let mut socket = WebSocketStream::from_raw_socket(
-        tcp,
-        role,
-        Some(WebSocketConfig::default().read_buffer_size(4096)),
-    )
-    .await;
+    let mut socket = WebSocketStream::from_raw_socket(tcp, role, None).await;
     for turn in 0..2 * FRAMES / batch {
         for _ in 0..batch {
             if turn.is_multiple_of(2) == is_client {

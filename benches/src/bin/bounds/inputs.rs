@@ -51,8 +51,9 @@ struct Run {
     peak: usize,
 }
 
-fn capped(command: &str, file: &Path, cap: usize) -> Result<Run> {
-    let mut process = Command::new(std::env::current_exe()?);
+/// `program` is a build of this program.
+fn capped(program: &Path, command: &str, file: &Path, cap: usize) -> Result<Run> {
+    let mut process = Command::new(program);
     let files = vec![file; if command == "diff" { 2 } else { 1 }];
     let ended = process.env(CAP, cap.to_string()).arg(command).args(files).output()?;
     let output = String::from_utf8([ended.stdout, ended.stderr].concat())?;
@@ -194,8 +195,30 @@ const EXCESSES: &[Excess] = &[
     ),
 ];
 
+/// Diffs the first of the bundles with itself, in turns with another build of this program.
+pub fn diff_against(other: &Path) -> Result<()> {
+    let (name, command, input) = SHAPES.iter().find(|it| it.1 == "diff").context("no bundle")?;
+    let (file, this) = (tempfile::NamedTempFile::new()?, std::env::current_exe()?);
+    std::fs::write(&file, input(10_000_000))?;
+    println!("{name}, at 10 MB");
+    for _ in 0..5 {
+        let run = |program| capped(program, command, file.path(), 1 << 30);
+        let (ours, theirs) = (run(&this)?, run(other)?);
+        ensure!(ours.code == 0 && theirs.code == 0, "{}\n{}", ours.output, theirs.output);
+        println!(
+            "  {:.0} ms against {:.0}, {:.2}x; {:.0} MiB against {:.0}",
+            ours.millis,
+            theirs.millis,
+            theirs.millis / ours.millis,
+            mebibytes(ours.peak),
+            mebibytes(theirs.peak)
+        );
+    }
+    Ok(())
+}
+
 pub fn run() -> Result<()> {
-    let folder = tempfile::tempdir()?;
+    let (folder, program) = (tempfile::tempdir()?, std::env::current_exe()?);
     let files = ["small", "large"].map(|name| folder.path().join(name));
 
     println!("Inputs of 1 MB and of 10 MB, with a heap of at most 1 GiB");
@@ -204,7 +227,7 @@ pub fn run() -> Result<()> {
         std::fs::write(&files[1], input(10_000_000))?;
         let (mut times, mut peaks) = ([Vec::new(), Vec::new()], [0.0; 2]);
         for size in [0, 1].repeat(5) {
-            let run = capped(command, &files[size], 1 << 30).context(name)?;
+            let run = capped(&program, command, &files[size], 1 << 30).context(name)?;
             ensure!(run.code == 0, "{name}: {}", run.output);
             times[size].push(run.millis);
             peaks[size] = mebibytes(run.peak);
@@ -220,7 +243,7 @@ pub fn run() -> Result<()> {
     println!("\nInputs past a limit, with a heap of at most 256 MiB");
     for (name, command, input, refusal) in EXCESSES {
         std::fs::write(&files[1], input())?;
-        let run = capped(command, &files[1], 256 << 20).context(name)?;
+        let run = capped(&program, command, &files[1], 256 << 20).context(name)?;
         let said = run.output.lines().find(|line| line.contains(refusal));
         let said = said.with_context(|| format!("{name}: {}", run.output))?;
         println!(

@@ -7,6 +7,7 @@ mod inputs;
 mod soak;
 
 use std::alloc::System;
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -19,6 +20,8 @@ static HEAP: cap::Cap<System> = cap::Cap::new(System, usize::MAX);
 enum Measurement {
     /// Awkward inputs at two sizes, and inputs past each limit, under a memory cap
     Inputs,
+    /// The diff of a large bundle, against this program as another commit builds it
+    Diff { other: PathBuf },
     /// 500 agents come, talk and drop on the reference server
     Soak {
         #[arg(default_value_t = 120)]
@@ -43,6 +46,7 @@ fn main() -> anyhow::Result<ExitCode> {
     }
     match Measurement::parse() {
         Measurement::Inputs => inputs::run()?,
+        Measurement::Diff { other } => inputs::diff_against(&other)?,
         Measurement::Churn { way, seconds } => tokio::runtime::Runtime::new()?
             .block_on(churn::run(way, Duration::from_secs(seconds)))?,
         Measurement::Child => tokio::runtime::Runtime::new()?.block_on(churn::child())?,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hint::black_box;
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use moltzap_bench::timing::{measure, print, route};
 use moltzap_protocol::wire::Wire;
 use serde::de::DeserializeOwned;
@@ -15,10 +15,12 @@ use serde_json::value::RawValue;
 pub enum Part {
     Params,
     Result,
+    Error,
 }
 
-/// A captured frame that has params or a result.
+/// A captured call, notification or reply.
 pub struct Captured {
+    pub connection: Option<String>,
     pub method: String,
     pub part: Part,
     pub is_from_client: bool,
@@ -87,25 +89,21 @@ pub fn captured(family: &Path) -> Result<Vec<Captured>> {
         let members: HashMap<String, Box<RawValue>> = serde_json::from_str(&text)?;
         let (is_from_client, member) =
             (role == "client-inbound", |key| members.get(key).map(|it| it.get().to_owned()));
-        let (method, part, payload) = match member("method") {
-            Some(method) => {
-                let method: String = serde_json::from_str(&method)?;
-                methods.insert((connection, is_from_client, member("id")), method.clone());
-                (Some(method), Part::Params, member("params").or(Some("null".into())))
+        let (method, part, payload) = if let Some(method) = member("method") {
+            let method: String = serde_json::from_str(&method)?;
+            methods.insert((connection.clone(), is_from_client, member("id")), method.clone());
+            (method, Part::Params, member("params"))
+        } else {
+            let method = methods
+                .remove(&(connection.clone(), !is_from_client, member("id")))
+                .with_context(|| format!("this reply has no call: {text:.80}"))?;
+            match member("error") {
+                Some(error) => (method, Part::Error, Some(error)),
+                None => (method, Part::Result, member("result")),
             }
-            None => (
-                methods.remove(&(connection, !is_from_client, member("id"))),
-                Part::Result,
-                member("result"),
-            ),
         };
-        all.extend(method.zip(payload).map(|(method, payload)| Captured {
-            method,
-            part,
-            is_from_client,
-            frame: text,
-            payload,
-        }));
+        let payload = payload.unwrap_or_else(|| "null".into());
+        all.push(Captured { connection, method, part, is_from_client, frame: text, payload });
     }
     Ok(all)
 }
@@ -129,6 +127,9 @@ pub fn run(family: &Path, peer: &str, kinds: &[Kind]) -> Result<()> {
         "\n{peer}: {} frames, with {bytes} bytes of params or result on average. It refuses {theirs} more, and we {ours}.",
         cases.len()
     );
+    let errors = all.iter().filter(|it| it.part == Part::Error).count();
+    let unlisted = all.len() - known.len() - errors;
+    println!("Also left out: {errors} errors, and {unlisted} frames of other methods.");
 
     let routes = vec![
         route("ours", &cases, |(it, kind)| (kind.ours.decode)(it)),

@@ -65,6 +65,7 @@ kinds! {
         TextDocumentPublishDiagnostics "textDocument/publishDiagnostics"
         TextDocumentDidOpen "textDocument/didOpen"
         Initialized "initialized"
+        Exit "exit"
         SetTrace "$/setTrace"
         WorkspaceDidChangeConfiguration "workspace/didChangeConfiguration"
         CancelRequest "$/cancelRequest"

@@ -1,9 +1,10 @@
 //! A specification that is read at run time, against the `jsonschema` crate.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use moltzap_bench::timing::{measure, print, route};
 use moltzap_protocol::rpc::Side;
 use moltzap_protocol_tools::capture::Judge;
@@ -20,7 +21,11 @@ pub fn run(protocols: &Path) -> Result<()> {
 
         let (spec, frames) = (Spec::read(&path[0])?, captured(&protocols.join(family))?);
         let (bundle, mut validators) = (spec.bundle().as_value(), HashMap::new());
-        let key = |it: &Captured| if it.part == Part::Params { "params" } else { "result" };
+        let key = |it: &Captured| match it.part {
+            Part::Params => "params",
+            Part::Result => "result",
+            Part::Error => "error",
+        };
         for it in &frames {
             let schema = ["methods", "notifications"]
                 .map(|section| &bundle[section][&it.method][key(it)])
@@ -31,13 +36,20 @@ pub fn run(protocols: &Path) -> Result<()> {
                 validators.insert((&it.method, key(it)), jsonschema::draft7::new(&schema)?);
             }
         }
-        let judge = std::cell::RefCell::new(Judge::for_bundle(spec.bundle()));
+        // Each connection counts its own ids, so each has its own judge.
+        let new_judge = || RefCell::new(Judge::for_bundle(spec.bundle()));
+        let judges: HashMap<_, _> = frames.iter().map(|it| (&it.connection, new_judge())).collect();
+        let judge = |it: &Captured| {
+            let sender = if it.is_from_client { Side::Client } else { Side::Server };
+            judges[&it.connection].borrow_mut().judge(sender, &it.frame)
+        };
+        for it in &frames {
+            let is_paired = judge(it)[0].method.as_ref() == Some(&it.method);
+            let has_schema = validators.contains_key(&(&it.method, key(it)));
+            ensure!(is_paired || !has_schema, "a frame of {} was not checked as one", it.method);
+        }
         let routes = vec![
-            route("ours, which also pairs replies with calls", &frames, |it| {
-                judge
-                    .borrow_mut()
-                    .judge(if it.is_from_client { Side::Client } else { Side::Server }, &it.frame)
-            }),
+            route("ours, which also pairs replies with calls", &frames, judge),
             route("Value + jsonschema, method known", &frames, |it| {
                 let frame: Value = serde_json::from_str(&it.frame).unwrap();
                 validators
