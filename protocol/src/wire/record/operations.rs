@@ -52,6 +52,8 @@ const fn give_shapes(shapes: Shapes, members: &mut [Member], mut next: usize) ->
     }
 }
 
+/// The five operations of a layout are not `#[inline]`. With it, each is optimised again in every
+/// codegen unit that uses it, which nearly doubles the build of a large protocol and gains no speed.
 struct Operations<T, Which, R, const WIDTH: usize>(PhantomData<(T, Which, R)>);
 
 impl<T: Record<Which>, Which, R: Row<Parts = T::Parts>, const WIDTH: usize>
@@ -70,7 +72,6 @@ impl<T: Record<Which>, Which, R: Row<Parts = T::Parts>, const WIDTH: usize>
 
     const TRAITS: Traits = Traits::of(Self::MEMBERS);
 
-    #[inline]
     fn read(reader: &mut Reader<'_>, slot: &mut Option<T>) -> Result<(), Invalid> {
         lend(R::Slots::default, |slots| {
             if const { Self::TRAITS.is_whole } {
@@ -170,7 +171,6 @@ impl<T: Record<Which>, Which, R: Row<Parts = T::Parts>, const WIDTH: usize>
         lend(|| record.fields().expect("each variant is given to its own layout"), work)
     }
 
-    #[inline]
     fn write(record: &T, writer: &mut Writer) {
         Self::with_fields(record, |fields| {
             if const { Self::TRAITS.is_whole } {
@@ -187,7 +187,6 @@ impl<T: Record<Which>, Which, R: Row<Parts = T::Parts>, const WIDTH: usize>
         });
     }
 
-    #[inline]
     fn clone(record: &T, slot: &mut Option<T>) {
         lend(R::Slots::default, |slots| {
             Self::with_fields(record, |fields| R::clone_into(fields, slots));
@@ -198,7 +197,6 @@ impl<T: Record<Which>, Which, R: Row<Parts = T::Parts>, const WIDTH: usize>
         });
     }
 
-    #[inline]
     fn are_equal(record: &T, other: &T) -> bool {
         Self::with_fields(record, |fields| {
             Self::with_fields(other, |others| R::are_equal(fields, others))
