@@ -1,6 +1,6 @@
 //! Changes to arrays and objects.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::equal::patterns;
 use super::open_unions::fallback_tag;
@@ -9,7 +9,7 @@ use super::versions::{Version, Versions};
 use super::walk::{Change, Location, Loss, Step, Walk};
 use super::witness::spread;
 use crate::schema::generate::Generator;
-use crate::schema::graph::{ArrayRules, Case, NodeId, ObjectRules};
+use crate::schema::graph::{ArrayRules, Case, Member, NodeId, ObjectRules};
 use crate::wire::JsonValue;
 
 /// What an object's schema makes of a member that it does not name.
@@ -97,10 +97,8 @@ impl<'a> Walk<'a> {
         if rules.old.keys != NodeId::ANY || rules.new.keys != NodeId::ANY {
             self.descend(rules.map(|it| it.keys), Step::Key);
         }
-        for name in BTreeSet::from_iter(
-            rules.old.members().iter().chain(rules.new.members()).map(|it| &*it.name),
-        ) {
-            self.compare_member(cases, rules, name);
+        for (name, members) in namesakes(rules) {
+            self.compare_member(cases, rules, name, members);
         }
         if !patterns(rules.old).eq(patterns(rules.new)) {
             let summary = "a change to `patternProperties` can be judged only by example";
@@ -146,9 +144,11 @@ impl<'a> Walk<'a> {
         cases: Versions<&'a Case>,
         rules: Versions<&'a ObjectRules>,
         name: &'a str,
+        members: Versions<Option<&'a Member>>,
     ) {
-        let schemas = rules.map(|it| it.schema_of(name));
-        let members = rules.map(|it| it.member(name));
+        let schemas = Versions::from_fn(|it| {
+            members[it].map_or_else(|| rules[it].schema_of(name), |member| member.schema)
+        });
         let is_required = members.map(|member| member.is_some_and(|it| it.is_required));
         let here = || Location::Suffix(Step::Member(name).suffix());
         let lacking = |version: Version| {
@@ -218,6 +218,18 @@ impl<'a> Walk<'a> {
             );
         }
     }
+}
+
+/// Each name that either version gives to a member, in order, with the members of that name.
+fn namesakes(
+    rules: Versions<&ObjectRules>,
+) -> impl Iterator<Item = (&str, Versions<Option<&Member>>)> {
+    let Versions { mut old, mut new } = rules.map(|it| it.sorted().peekable());
+    std::iter::from_fn(move || {
+        let name = [old.peek(), new.peek()].into_iter().flatten().map(|it| &*it.name).min()?;
+        let has_name = |member: &&Member| *member.name == *name;
+        Some((name, Versions { old: old.next_if(has_name), new: new.next_if(has_name) }))
+    })
 }
 
 /// An object that has the member `name`.

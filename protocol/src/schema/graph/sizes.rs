@@ -21,16 +21,21 @@ impl Graph {
         let mut needed_by = vec![Vec::new(); self.nodes.len()];
         let mut unsettled_parts = vec![0; self.cases.len()];
         let mut sizes = vec![0; self.cases.len()];
-        let mut ready = BinaryHeap::new();
+        // Most cases have the least size there is, and those need no place in the heap.
+        let (mut smallest, mut ready) = (Vec::new(), BinaryHeap::new());
         for (index, case) in self.cases.iter().enumerate() {
             let Some((own_size, parts)) = needs(&case.rules) else { continue };
             (sizes[index], unsettled_parts[index]) = (own_size, parts.len());
-            ready.extend(parts.is_empty().then_some(Reverse((own_size, index))));
+            if parts.is_empty() && own_size == 1 {
+                smallest.push(Reverse((own_size, index)));
+            } else if parts.is_empty() {
+                ready.push(Reverse((own_size, index)));
+            }
             for (part, times) in parts {
                 needed_by[self.resolve(part).0 as usize].push((index, times));
             }
         }
-        while let Some(Reverse((size, index))) = ready.pop() {
+        while let Some(Reverse((size, index))) = smallest.pop().or_else(|| ready.pop()) {
             self.cases[index].least_size = size;
             // The first case of a node to be settled is its smallest, and leaves nothing for the others.
             for node in &holders[index] {
