@@ -6,29 +6,46 @@ use crate::tree::Tree;
 /// No example takes more steps than this, whatever its pattern repeats.
 const MOST_STEPS: usize = 2_000_000;
 
-pub fn write(tree: &Tree, length: usize, choose: &mut dyn FnMut(usize) -> usize) -> Option<String> {
-    let spare = length.saturating_sub(tree.least_length());
-    let mut writer = Writer { text: Vec::new(), choose, spare, steps: 0 };
-    writer.write(tree)?;
-    Some(String::from_iter(writer.text))
+/// Takes the steps that it uses off `steps`, whether or not it succeeds.
+pub fn write(
+    tree: &Tree,
+    length: usize,
+    steps: &mut usize,
+    choose: &mut dyn FnMut(usize) -> usize,
+) -> Option<String> {
+    let (least, allowed) = (tree.least_length(), MOST_STEPS.min(*steps));
+    // Each character takes a step, so this attempt could only waste them.
+    if least > allowed {
+        return None;
+    }
+    let spare = length.saturating_sub(least);
+    let mut writer = Writer { text: Vec::new(), choose, spare, steps_left: allowed, latest: None };
+    let written = writer.write(tree);
+    *steps -= allowed - writer.steps_left;
+    written.map(|()| String::from_iter(writer.text))
 }
 
-struct Writer<'c> {
+struct Writer<'t, 'c> {
     text: Vec<char>,
     choose: &'c mut dyn FnMut(usize) -> usize,
     /// How many characters may still be added to the least that the pattern needs.
     spare: usize,
-    steps: usize,
+    steps_left: usize,
+    /// The last class with its telling characters, since a repeat comes back to it many times.
+    latest: Option<(&'t Class, Vec<char>)>,
 }
 
-impl Writer<'_> {
-    fn write(&mut self, tree: &Tree) -> Option<()> {
-        self.steps = Some(self.steps + 1).filter(|steps| *steps < MOST_STEPS)?;
+impl<'t> Writer<'t, '_> {
+    fn write(&mut self, tree: &'t Tree) -> Option<()> {
+        self.steps_left = self.steps_left.checked_sub(1)?;
         match tree {
             Tree::Anchor(_) => {}
             Tree::Character(class) => {
-                let character = *self.pick(&telling_characters(class))?;
+                let known = self.latest.take().filter(|(latest, _)| std::ptr::eq(*latest, class));
+                let options = known.map_or_else(|| telling_characters(class), |(_, known)| known);
+                let character = *self.pick(&options)?;
                 self.text.push(character);
+                self.latest = Some((class, options));
             }
             Tree::Sequence(parts) => parts.iter().try_for_each(|part| self.write(part))?,
             Tree::Alternatives(arms) => {

@@ -63,6 +63,23 @@ impl Pattern {
     ///
     /// `choose(n)` picks one of `n` options, and 0 is always the most ordinary one.
     pub fn example(&self, length: usize, choose: &mut dyn FnMut(usize) -> usize) -> Option<String> {
-        example::write(&self.tree, length, choose)
+        let mut unlimited = usize::MAX;
+        self.example_within(length, &mut unlimited, choose)
+    }
+
+    /// As [`Self::example`], in at most `steps` steps, of which a character takes at least one. Those
+    /// that it uses are taken off, even if it finds no example.
+    pub fn example_within(
+        &self,
+        length: usize,
+        steps: &mut usize,
+        choose: &mut dyn FnMut(usize) -> usize,
+    ) -> Option<String> {
+        example::write(&self.tree, length, steps, choose)
+    }
+
+    /// No string with fewer characters matches.
+    pub fn least_length(&self) -> usize {
+        self.tree.least_length()
     }
 }

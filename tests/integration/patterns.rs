@@ -2,6 +2,7 @@
 
 use moltzap_protocol::prelude::*;
 use moltzap_protocol::schema::Verdict;
+use moltzap_protocol::schema::generate::{Generator, Style};
 use moltzap_protocol_pattern::Pattern;
 use serde_json::json;
 
@@ -120,4 +121,25 @@ fn generated_patterns_get_the_verdicts_of_a_javascript_engine() {
 #[test]
 fn half_a_surrogate_pair_can_be_left_out() {
     assert!(moltzap_protocol_pattern::Pattern::new(r"\udeA1*").unwrap().is_match(""));
+}
+
+#[test]
+fn an_example_pays_for_its_steps_even_if_it_fails() {
+    let attempt = |source, mut steps| {
+        let example = Pattern::new(source).unwrap().example_within(0, &mut steps, &mut |_| 0);
+        (example.map(|text| text.len()), steps)
+    };
+    assert_eq!(attempt("a{50}", 100).0, Some(50));
+    assert_eq!(attempt("(?:ab){50}", 100), (None, 0));
+    // This one is hopeless from the start.
+    assert_eq!(attempt("a{500}", 100), (None, 100));
+}
+
+#[test]
+fn a_pattern_that_is_too_long_for_its_string_is_not_tried() {
+    let schema = json!({ "type": "string", "maxLength": 28, "pattern": "^[a-z]{1430}$" });
+    let (bundle, choose) = (bundle_around(&schema, &json!({})), &mut |_| 0);
+    let mut generator = Generator::new(bundle.graph(), Style::Ordinary, choose).with_budget(5000);
+    assert_eq!(generator.value(bundle.methods().next().unwrap().params), None);
+    assert!(generator.budget() > 4990, "{} is left", generator.budget());
 }

@@ -27,6 +27,9 @@ const AWKWARD_URIS: [&str; 5] = [
 
 impl Generator<'_> {
     pub(super) fn string(&mut self, rules: &Arc<TextRules>) -> Option<JsonValue> {
+        if least_matching_length(rules) > rules.length.max {
+            return None;
+        }
         if let Some(formatted) = self.formatted(rules).and_then(|text| self.if_it_fits(rules, text))
         {
             return Some(formatted);
@@ -52,6 +55,9 @@ impl Generator<'_> {
         rules: &Arc<TextRules>,
         length: usize,
     ) -> Option<JsonValue> {
+        if least_matching_length(rules) > length {
+            return None;
+        }
         self.spend((length / CHARACTERS_PER_VALUE) as u64)?;
         let padded = |start: &str, filling: &str| {
             String::from_iter(start.chars().chain(filling.chars().cycle()).take(length))
@@ -87,11 +93,16 @@ impl Generator<'_> {
     pub(super) fn matching(&mut self, pattern: &PatternRule, length: usize) -> Option<String> {
         // Small variants take the same option everywhere, and larger ones mix them.
         let (variant, mut choices) = (self.variant + self.choose(64), 0);
-        let text = pattern.compiled().as_ref().ok()?.example(length, &mut |options| {
+        let choose = &mut |options| {
             choices += 1;
             (variant + choices * (variant / 8)) % options
-        })?;
-        self.spend((text.len() / CHARACTERS_PER_VALUE) as u64).map(|()| text)
+        };
+        // An attempt that fails is paid for too, or a long repeat could be tried without end.
+        let affordable = usize::try_from(self.budget().saturating_add(1)).unwrap_or(usize::MAX);
+        let allowed = affordable.saturating_mul(CHARACTERS_PER_VALUE) - 1;
+        let mut steps = allowed;
+        let text = pattern.compiled().as_ref().ok()?.example_within(length, &mut steps, choose);
+        self.spend(((allowed - steps) / CHARACTERS_PER_VALUE) as u64).and(text)
     }
 
     fn formatted(&mut self, rules: &TextRules) -> Option<String> {
@@ -122,4 +133,10 @@ impl Generator<'_> {
             (Format::Uri, Style::Awkward) => AWKWARD_URIS[self.pick(AWKWARD_URIS.len())].to_owned(),
         })
     }
+}
+
+/// No shorter string matches all the patterns of `rules`.
+fn least_matching_length(rules: &TextRules) -> usize {
+    let compiled = rules.patterns.iter().filter_map(|pattern| pattern.compiled().as_ref().ok());
+    compiled.map(|pattern| pattern.least_length()).max().unwrap_or(0)
 }
