@@ -1,15 +1,16 @@
 //! Sets of characters.
 
 use std::ops::RangeInclusive;
+use std::sync::Arc;
 
 /// Code points rather than `char`s, since a pattern can name half a surrogate pair.
 pub type Range = RangeInclusive<u32>;
 
 const LAST: u32 = char::MAX as u32;
 
-/// A set of characters, as sorted ranges that do not touch.
+/// A set of characters, as sorted ranges that do not touch. The copies of a group share them.
 #[derive(Debug, Clone)]
-pub struct Class(Vec<Range>);
+pub struct Class(Arc<[Range]>);
 
 impl Class {
     pub fn new(ranges: impl IntoIterator<Item = Range>) -> Self {
@@ -24,7 +25,7 @@ impl Class {
                 _ => merged.push(range),
             }
         }
-        Self(merged)
+        Self(merged.into())
     }
 
     pub fn single(code_point: u32) -> Self {
@@ -55,7 +56,7 @@ impl Class {
     pub fn negated(&self) -> Self {
         let mut gaps = Vec::new();
         let mut next = 0;
-        for range in &self.0 {
+        for range in self.ranges() {
             if next < *range.start() {
                 gaps.push(next..=range.start() - 1);
             }
@@ -64,11 +65,11 @@ impl Class {
         if next <= LAST {
             gaps.push(next..=LAST);
         }
-        Self(gaps)
+        Self(gaps.into())
     }
 
-    pub fn into_ranges(self) -> Vec<Range> {
-        self.0
+    pub fn ranges(&self) -> &[Range] {
+        &self.0
     }
 
     /// The ranges without the surrogates, which no Rust string holds.

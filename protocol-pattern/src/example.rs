@@ -1,5 +1,7 @@
 //! Strings that a pattern is likely to match.
 
+use std::collections::HashMap;
+
 use crate::class::Class;
 use crate::tree::Tree;
 
@@ -19,43 +21,50 @@ pub fn write(
         return None;
     }
     let spare = length.saturating_sub(least);
-    let mut writer = Writer { text: Vec::new(), choose, spare, steps_left: allowed, latest: None };
+    let mut writer = Writer {
+        text: Vec::new(),
+        choose,
+        spare,
+        steps_left: allowed,
+        least_lengths: HashMap::new(),
+        characters: HashMap::new(),
+    };
     let written = writer.write(tree);
     *steps -= allowed - writer.steps_left;
     written.map(|()| String::from_iter(writer.text))
 }
 
-struct Writer<'t, 'c> {
+struct Writer<'c> {
     text: Vec<char>,
     choose: &'c mut dyn FnMut(usize) -> usize,
     /// How many characters may still be added to the least that the pattern needs.
     spare: usize,
     steps_left: usize,
-    /// The last class with its telling characters, since a repeat comes back to it many times.
-    latest: Option<(&'t Class, Vec<char>)>,
+    // A repeat comes back to the same parts many times, so what is known of each is kept.
+    least_lengths: HashMap<*const Tree, usize>,
+    characters: HashMap<*const Class, Vec<char>>,
 }
 
-impl<'t> Writer<'t, '_> {
-    fn write(&mut self, tree: &'t Tree) -> Option<()> {
+impl Writer<'_> {
+    fn write(&mut self, tree: &Tree) -> Option<()> {
         self.steps_left = self.steps_left.checked_sub(1)?;
         match tree {
             Tree::Anchor(_) => {}
             Tree::Character(class) => {
-                let known = self.latest.take().filter(|(latest, _)| std::ptr::eq(*latest, class));
-                let options = known.map_or_else(|| telling_characters(class), |(_, known)| known);
-                let character = *self.pick(&options)?;
-                self.text.push(character);
-                self.latest = Some((class, options));
+                let options =
+                    self.characters.entry(class).or_insert_with(|| telling_characters(class));
+                self.text.push(*pick(options, self.choose)?);
             }
             Tree::Sequence(parts) => parts.iter().try_for_each(|part| self.write(part))?,
             Tree::Alternatives(arms) => {
-                let arm = self.pick(arms)?;
-                self.spare = self.spare.saturating_sub(arm.least_length() - tree.least_length());
+                let arm = pick(arms, self.choose)?;
+                let extra = self.least_length(arm) - self.least_length(tree);
+                self.spare = self.spare.saturating_sub(extra);
                 self.write(arm)?;
             }
             Tree::Repeat(inner, count) => {
                 (0..count.min).try_for_each(|_| self.write(inner))?;
-                let cost = inner.least_length().max(1);
+                let cost = self.least_length(inner).max(1);
                 for _ in count.min..count.max {
                     let Some(spare) = self.spare.checked_sub(cost) else { break };
                     self.spare = spare;
@@ -66,11 +75,15 @@ impl<'t> Writer<'t, '_> {
         Some(())
     }
 
-    fn pick<'o, T>(&mut self, options: &'o [T]) -> Option<&'o T> {
-        match options {
-            [] | [_] => options.first(),
-            _ => options.get((self.choose)(options.len())),
-        }
+    fn least_length(&mut self, tree: &Tree) -> usize {
+        *self.least_lengths.entry(tree).or_insert_with(|| tree.least_length())
+    }
+}
+
+fn pick<'o, T>(options: &'o [T], choose: &mut dyn FnMut(usize) -> usize) -> Option<&'o T> {
+    match options {
+        [] | [_] => options.first(),
+        _ => options.get(choose(options.len())),
     }
 }
 

@@ -12,29 +12,32 @@
 //! The source is parsed once into a tree, and matching and examples both read only that tree. No
 //! other engine sees the user's own text, so none can give it another meaning.
 
+mod automaton;
 mod class;
 mod example;
 mod parse;
+mod program;
 mod runs;
-mod translate;
 mod tree;
 
 pub use parse::PatternError;
 
+use self::automaton::Automaton;
+use self::program::Program;
 use self::runs::Runs;
 use self::tree::Tree;
 
 /// A pattern that can be matched in time linear in the text.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Pattern {
     tree: Tree,
     matcher: Matcher,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 enum Matcher {
     Runs(Runs),
-    Automaton(regex_lite::Regex),
+    Automaton(Automaton),
 }
 
 impl Pattern {
@@ -44,7 +47,7 @@ impl Pattern {
         let tree = parse::parse(source)?;
         let matcher = match Runs::of(&tree) {
             Some(runs) => Matcher::Runs(runs),
-            None => Matcher::Automaton(translate::compile(&tree)?),
+            None => Matcher::Automaton(Automaton::new(Program::of(&tree)?)),
         };
         Ok(Self { tree, matcher })
     }
@@ -54,7 +57,7 @@ impl Pattern {
     pub fn is_match(&self, text: &str) -> bool {
         match &self.matcher {
             Matcher::Runs(runs) => runs.is_match(text),
-            Matcher::Automaton(regex) => regex.is_match(text),
+            Matcher::Automaton(automaton) => automaton.is_match(text),
         }
     }
 
@@ -62,14 +65,10 @@ impl Pattern {
     /// anchors and word boundaries are not taken into account.
     ///
     /// `choose(n)` picks one of `n` options, and 0 is always the most ordinary one.
-    pub fn example(&self, length: usize, choose: &mut dyn FnMut(usize) -> usize) -> Option<String> {
-        let mut unlimited = usize::MAX;
-        self.example_within(length, &mut unlimited, choose)
-    }
-
-    /// As [`Self::example`], in at most `steps` steps, of which a character takes at least one. Those
-    /// that it uses are taken off, even if it finds no example.
-    pub fn example_within(
+    ///
+    /// It uses at most `steps` steps, of which a character takes at least one. Those that it uses are
+    /// taken off, even if it finds no example.
+    pub fn example(
         &self,
         length: usize,
         steps: &mut usize,

@@ -186,7 +186,7 @@ impl<'a> Parser<'a> {
             let item_start = self.at;
             let first = self.class_item(start)?;
             if self.rest().starts_with("-]") || !self.eat("-") {
-                ranges.extend(first.into_class().into_ranges());
+                ranges.extend_from_slice(first.into_class().ranges());
                 continue;
             }
             match (first, self.class_item(start)?) {

@@ -34,6 +34,17 @@ impl Count {
 }
 
 impl Tree {
+    /// Whether every way through it has a `^`, so that a match must begin where the text does.
+    pub fn is_anchored(&self) -> bool {
+        match self {
+            Self::Character(_) => false,
+            Self::Anchor(anchor) => *anchor == Anchor::Start,
+            Self::Sequence(parts) => parts.iter().any(Self::is_anchored),
+            Self::Alternatives(arms) => arms.iter().all(Self::is_anchored),
+            Self::Repeat(inner, count) => count.min > 0 && inner.is_anchored(),
+        }
+    }
+
     /// The fewest characters that a match can have.
     pub fn least_length(&self) -> usize {
         match self {

@@ -17,6 +17,9 @@ const SENTENCES: [&str; 4] = [
     "The draft was saved this morning.",
 ];
 
+/// A pattern that needs a longer string keeps the one that the generator made.
+const STEPS_FOR_AN_EXAMPLE: usize = 100_000;
+
 /// A value that the schema `node` takes, of the first of its kinds that has any.
 pub fn value(graph: &Graph, node: NodeId, random: &mut Rng) -> Option<JsonValue> {
     let mut is_choosing_the_kind = graph.cases(node).len() > 1;
@@ -73,7 +76,11 @@ fn of_its_pattern(graph: &Graph, leaf: &Leaf<'_>, random: &mut Rng) -> Vec<JsonV
     });
     let mut choose = |options: usize| random.u64(..options.max(1) as u64) as usize;
     let mut examples = Vec::from_iter(
-        patterns.flat_map(|it| [(); 3].map(|()| it.example(8, &mut choose))).flatten(),
+        patterns
+            .flat_map(|it| {
+                [(); 3].map(|()| it.example(8, &mut { STEPS_FOR_AN_EXAMPLE }, &mut choose))
+            })
+            .flatten(),
     );
     examples.sort_by_key(|it| std::cmp::Reverse(it.len()));
     examples.into_iter().map(JsonValue::from).collect()

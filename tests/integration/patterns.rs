@@ -27,6 +27,69 @@ fn a_large_count_matches_up_to_its_bound() {
     }
 }
 
+/// An engine that makes a step of each repetition needs tens of billions of steps for these texts.
+#[test]
+fn the_count_of_a_class_does_not_multiply_the_work() {
+    let run = "a".repeat(200_000);
+    for (source, ending, is_match) in [
+        ("a{200000}^e+", "e", false),
+        ("a{200000}e", "e", true),
+        ("a{200001}e", "e", false),
+        (r"\S{1,200000}\s", "", false),
+        ("^.*a{100000,150000}(e|f)+$", "ef", true),
+        ("^(a{100000})+e", "e", true),
+        ("^(a{100001})+e", "e", false),
+    ] {
+        let pattern = Pattern::new(source).unwrap();
+        assert_eq!(pattern.is_match(&format!("{run}{ending}")), is_match, "{source}");
+    }
+}
+
+#[test]
+fn groups_may_have_the_counts_that_people_write() {
+    for (source, part, most) in [
+        ("^(0x)?([0-9a-f]{2}){1,32768}$", "0f", 32768),
+        (r"^(.|\n){0,10000}$", "\n", 10000),
+        (r"^([a-z]{1,63}\.){1,127}$", "ab.", 127),
+        (r"^(\S+\s+){1,2000}$", "word ", 2000),
+    ] {
+        let pattern = Pattern::new(source).unwrap();
+        assert!(pattern.is_match(&part.repeat(most)), "{source}");
+        assert!(!pattern.is_match(&part.repeat(most + 1)), "{source}");
+    }
+}
+
+#[test]
+fn nested_counts_get_the_verdicts_of_a_javascript_engine() {
+    fn generate(random: &mut fastrand::Rng, depth: usize) -> String {
+        let counts = ["", "", "?", "*", "+", "{0}", "{2}", "{3}", "{0,2}", "{2,4}", "{2,}"];
+        let part = |random: &mut fastrand::Rng| {
+            let atom = match random.usize(..if depth == 0 { 5 } else { 7 }) {
+                0 => return random.choice(["^", "$", r"\b", r"\B"]).unwrap().to_owned(),
+                5 => format!("(?:{})", generate(random, depth - 1)),
+                6 => format!("(?:{}|{})", generate(random, depth - 1), generate(random, 0)),
+                _ => random.choice(["a", "a", "é", "[aé]", "."]).unwrap().to_owned(),
+            };
+            atom + random.choice(counts).unwrap()
+        };
+        (0..random.usize(1..4)).map(|_| part(random)).collect()
+    }
+    let (mut random, mut verdicts) = (fastrand::Rng::with_seed(2), [0, 0]);
+    for _ in 0..3000 {
+        let body = generate(&mut random, 1);
+        let source = if random.bool() { format!("^{body}$") } else { body };
+        let ours = Pattern::new(&source).unwrap();
+        let theirs = regress::Regex::with_flags(&source, "u").unwrap();
+        for length in 0..8 {
+            let text: String = (0..length).filter_map(|_| random.choice(['a', 'a', 'é'])).collect();
+            let is_match = theirs.find(&text).is_some();
+            assert_eq!(ours.is_match(&text), is_match, "{source} on {text:?}");
+            verdicts[usize::from(is_match)] += 1;
+        }
+    }
+    assert!(verdicts.iter().all(|count| *count > 5000), "{verdicts:?}");
+}
+
 #[test]
 fn a_dash_can_begin_a_range() {
     brand! { layer = task, name = Mark, base = String, pattern = "^[--/]$" }
@@ -44,6 +107,10 @@ fn what_cannot_be_matched_is_refused_with_its_cause() {
         (r"\p{L}", "list the characters"),
         (r"(\S\s?){1,65535}", "too large"),
         ("((){99999}){99999}", "too large"),
+        ("(ab){30000}c", "too large"),
+        ("^(a?){30000}b", "too large"),
+        ("^a*(aa){30000}b", "too large"),
+        ("a{2000000}b", "too large"),
         (&"(".repeat(100_000), "more than 65536 bytes"),
         (&"(".repeat(1000), "at most 32 groups"),
     ] {
@@ -106,7 +173,8 @@ fn generated_patterns_get_the_verdicts_of_a_javascript_engine() {
             (Err(_), Err(_)) => continue,
         };
         compiled += 1;
-        let example = ours.example(random.usize(..5), &mut |options| random.usize(..options));
+        let example =
+            ours.example(random.usize(..5), &mut 1000, &mut |options| random.usize(..options));
         let others =
             (0..6).map(|_| (0..random.usize(..4)).filter_map(|_| random.choice(LETTERS)).collect());
         for text in others.chain(example).collect::<Vec<String>>() {
@@ -126,7 +194,7 @@ fn half_a_surrogate_pair_can_be_left_out() {
 #[test]
 fn an_example_pays_for_its_steps_even_if_it_fails() {
     let attempt = |source, mut steps| {
-        let example = Pattern::new(source).unwrap().example_within(0, &mut steps, &mut |_| 0);
+        let example = Pattern::new(source).unwrap().example(0, &mut steps, &mut |_| 0);
         (example.map(|text| text.len()), steps)
     };
     assert_eq!(attempt("a{50}", 100).0, Some(50));

@@ -101,7 +101,7 @@ impl Generator<'_> {
         let affordable = usize::try_from(self.budget().saturating_add(1)).unwrap_or(usize::MAX);
         let allowed = affordable.saturating_mul(CHARACTERS_PER_VALUE) - 1;
         let mut steps = allowed;
-        let text = pattern.compiled().as_ref().ok()?.example_within(length, &mut steps, choose);
+        let text = pattern.compiled().as_ref().ok()?.example(length, &mut steps, choose);
         self.spend(((allowed - steps) / CHARACTERS_PER_VALUE) as u64).and(text)
     }
 
