@@ -1,27 +1,12 @@
 //! `probe` raises no false alarm on the example servers, each of which describes itself.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 fn assert_sound(server: &str, framing: &str, options: &[&str]) {
-    let discover = r#"{"jsonrpc":"2.0","id":1,"method":"rpc.discover"}"#;
-    let head = if framing == "lines" {
-        String::new()
-    } else {
-        format!("Content-Length: {}\r\n\r\n", discover.len())
-    };
-    let mut child = Command::new(server)
-        .arg("--stdio")
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    write!(child.stdin.take().unwrap(), "{head}{discover}").unwrap();
-    let reply = String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap();
-    let mut spec = tempfile::NamedTempFile::new().unwrap();
-    let document =
-        reply.split_once(r#""result":"#).unwrap().1.trim_end().strip_suffix('}').unwrap();
-    spec.write_all(document.as_bytes()).unwrap();
+    let spec = tempfile::NamedTempFile::new().unwrap();
+    let mut discover = Command::new(env!("CARGO_BIN_EXE_library"));
+    discover.args(["call", "stdio", "rpc.discover", "--framing", framing, "--", server, "--stdio"]);
+    assert!(discover.stdout(spec.reopen().unwrap()).status().unwrap().success());
 
     let mut probe = Command::new(env!("CARGO_BIN_EXE_library"));
     probe

@@ -6,11 +6,14 @@ use moltzap_protocol::rpc::{Caller, ClientKind, Contract, Frame, Invocation, Lim
 use moltzap_protocol::schema::Bundle;
 use moltzap_protocol::wire::{Invalid, RawJson};
 use moltzap_protocol_net::{CallError, Client, ClientBuilder, ConnectError, LoginError, Settings};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::outcome::{Outcome, Stop, Verdict, complain, print};
 use crate::runtime::{block_on, interrupted};
 use crate::{spec, target};
+
+/// The call with which OpenRPC asks a server for its specification.
+const DISCOVER: &str = "rpc.discover";
 
 /// Call a method of a server, and print its result
 ///
@@ -48,8 +51,12 @@ impl Arguments {
         self,
         compiled: impl FnOnce() -> Result<ClientBuilder<K>, Stop>,
     ) -> Outcome {
-        let bundle = self.protocol.bundle::<K::Protocol>()?;
-        if self.protocol.is_given() {
+        let mut bundle = self.protocol.bundle::<K::Protocol>()?;
+        let is_discovery = self.method == DISCOVER && bundle.method(DISCOVER).is_none();
+        if is_discovery {
+            bundle = with_discovery(&bundle)?;
+        }
+        if self.protocol.is_given() || is_discovery {
             let builder = Client::for_bundle(bundle.clone());
             return self.call(
                 builder,
@@ -74,7 +81,7 @@ impl Arguments {
                 .ok_or_else(|| not_callable(bundle, method))?
                 .map_err(|fault| invalid(method, fault))
         };
-        let notice = |method: &str, params: &str| {
+        let parse_notification = |method: &str, params: &str| {
             let frame = format!(
                 r#"{{"jsonrpc":"2.0","method":{},"params":{}}}"#,
                 Value::from(method),
@@ -90,7 +97,7 @@ impl Arguments {
         for [method, params] in self.first.as_chunks().0 {
             if bundle.method(method).is_some_and(|it| it.result.is_none()) {
                 let notification =
-                    notice(method, params).map_err(|fault| invalid(method, fault))?;
+                    parse_notification(method, params).map_err(|fault| invalid(method, fault))?;
                 builder = builder.on_connect(move |client: Client<K>| {
                     let sent =
                         client.notify_any(&notification).map_err(|it| LoginError::Fatal(it.into()));
@@ -160,6 +167,19 @@ impl Arguments {
             Ok(Verdict::Good)
         })
     }
+}
+
+/// Specifications seldom list that call, and whoever makes it may have no specification yet.
+fn with_discovery(bundle: &Bundle) -> Result<Bundle, Stop> {
+    let mut document = bundle.as_value().clone();
+    document["methods"][DISCOVER] = json!({
+        "layer": bundle.layers().first().map_or("main", |layer| &layer.name),
+        "sender": "client",
+        "params": { "type": ["object", "array"] },
+        "result": { "type": "object" },
+        "errors": [],
+    });
+    document.to_string().parse().map_err(Stop::because)
 }
 
 fn invalid(method: &str, fault: Invalid) -> Stop {
