@@ -95,7 +95,8 @@ fn all_rust_is_a_doctest_or_a_file_to_write_or_an_excerpt() {
                 "rust,ignore" => sources.iter().any(|source| source.contains(&compact(code))),
                 "rust" if has_commands(&page) => file.is_some(),
                 "rust" => include_str!("../manual.rs").contains(&format!("\"../{name}\"")),
-                _ => true,
+                // A page's commands are followed, and the rest is data or output.
+                _ => ["console", "json", "diff", "mermaid", "text"].contains(&language),
             };
             assert!(is_run, "nothing runs this block of {name}:\n{code}");
         }
