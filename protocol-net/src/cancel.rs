@@ -1,6 +1,6 @@
 //! Stopping a handler because its caller has asked for that.
 
-use moltzap_protocol::rpc::{EncodeError, Encoder, Notice, RequestId, RpcError};
+use moltzap_protocol::rpc::{EncodeError, Encoder, NotificationMethod, RequestId, RpcError};
 
 /// Which of the peer's calls to stop, and what to answer it with.
 ///
@@ -28,7 +28,7 @@ pub(crate) type Regret = std::sync::Arc<
     dyn Fn(&Encoder, &RequestId) -> Option<Result<String, EncodeError>> + Send + Sync,
 >;
 
-pub(crate) fn regret<M: Notice>(
+pub(crate) fn regret<M: NotificationMethod>(
     params: impl Fn(&RequestId) -> Option<M::Params> + Send + Sync + 'static,
 ) -> Regret {
     std::sync::Arc::new(move |encoder, id| Some(encoder.notification::<M>(&params(id)?)))

@@ -23,7 +23,7 @@ pub fn method(root: &Root, Method { head, method, params, call }: &Method) -> To
     let mut checks = root.check_listed(name);
     let info = match call {
         None => {
-            impls.extend(quote_spanned!(span=> impl __rt::Notice for #name {}));
+            impls.extend(quote_spanned!(span=> impl __rt::NotificationMethod for #name {}));
             quote_spanned!(span=> notification)
         }
         Some(call) => {

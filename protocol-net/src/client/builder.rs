@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use futures_util::FutureExt;
 use moltzap_protocol::rpc::{
-    CallContext, Caller, ClientKind, Contract, Listen, Listening, Notice, Notifies, RequestId,
-    RpcError, Running, Serve,
+    CallContext, Caller, ClientKind, Contract, Listen, Listening, NotificationMethod, Notifies,
+    RequestId, RpcError, Running, Serve,
 };
 use moltzap_protocol::schema::{Bundle, DynamicCall};
 use moltzap_protocol::wire::RawJson;
@@ -217,7 +217,7 @@ impl<K: ClientKind> ClientBuilder<K> {
     /// Sends the notification `M` whenever a call that has been sent is dropped or times out. `params`
     /// is given the id of that call.
     #[must_use]
-    pub fn on_give_up<M: Notice>(
+    pub fn on_give_up<M: NotificationMethod>(
         mut self,
         params: impl Fn(&RequestId) -> Option<M::Params> + Send + Sync + 'static,
     ) -> Self

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{FutureExt, future::BoxFuture};
-use moltzap_protocol::rpc::{Call, ClientKind, Contract, Has, Invocation, Notice, Notifies};
+use moltzap_protocol::rpc::{
+    Call, ClientKind, Contract, Has, Invocation, NotificationMethod, Notifies,
+};
 use moltzap_protocol::wire::RawJson;
 use tokio::sync::watch;
 
@@ -91,7 +93,7 @@ impl<K: ClientKind> Client<K> {
 
     /// Queues a notification. It is not kept for a later connection. [`Self::close`] waits until it
     /// has been delivered, and whoever sends many should await [`Self::ready`] before each.
-    pub fn notify<M: Notice>(&self, params: &M::Params) -> Result<(), SendError>
+    pub fn notify<M: NotificationMethod>(&self, params: &M::Params) -> Result<(), SendError>
     where
         K: Notifies<M>,
     {

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::task::Poll;
 
 use moltzap_protocol::rpc::{
-    Call, CallContext, Contract, Has, Listen, Notice, Notifies, Protocol, Reply, RequestId, Serve,
+    Call, CallContext, Contract, Has, Listen, NotificationMethod, Notifies, Protocol, Reply,
+    RequestId, Serve,
 };
 use moltzap_protocol::schema::{Bundle, BundleError, parse_json};
 use moltzap_protocol::wire::RawJson;
@@ -205,7 +206,7 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
     /// Sends the notification `M` whenever a callback that has been sent is dropped or times out. `params`
     /// is given the id of that call.
     #[must_use]
-    pub fn on_give_up<M: Notice>(
+    pub fn on_give_up<M: NotificationMethod>(
         mut self,
         params: impl Fn(&RequestId) -> Option<M::Params> + Send + Sync + 'static,
     ) -> Self

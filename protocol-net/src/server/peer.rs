@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use moltzap_protocol::rpc::{Call, Contract, Extends, Has, Notice, Notifies};
+use moltzap_protocol::rpc::{Call, Contract, Extends, Has, NotificationMethod, Notifies};
 use moltzap_protocol::wire::RawJson;
 
 use super::request::HttpRequest;
@@ -130,7 +130,7 @@ impl<P: Contract> Peer<P> {
 
     /// Queues a notification, behind all that has been queued before it. Whoever sends many should
     /// await [`Self::ready`] before each. An HTTP request that does not accept events is sent none.
-    pub fn notify<M: Notice>(&self, params: &M::Params) -> Result<(), SendError>
+    pub fn notify<M: NotificationMethod>(&self, params: &M::Params) -> Result<(), SendError>
     where
         P: Notifies<M>,
     {

@@ -8,7 +8,9 @@ use super::contract::Catalogs;
 use super::decode::decode;
 use super::encode::{EncodeError, Encoder};
 use super::limits::Limits;
-use super::{Call, Caller, Catalog, ClientFrame, Frame, MalformedFrame, Notice, Protocol};
+use super::{
+    Call, Caller, Catalog, ClientFrame, Frame, MalformedFrame, NotificationMethod, Protocol,
+};
 use super::{RequestId, Response, RpcError, ServerFrame, Side};
 use crate::wire::{Invalid, RawJson, Writer};
 
@@ -124,7 +126,7 @@ impl<P: Protocol> Codec<P> {
     }
 
     /// Encodes a notification of the method `M`.
-    pub fn encode_notification<M: Notice>(
+    pub fn encode_notification<M: NotificationMethod>(
         &self,
         params: &M::Params,
     ) -> Result<String, EncodeError> {

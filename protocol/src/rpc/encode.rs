@@ -1,7 +1,9 @@
 //! From a frame's parts to its text.
 
 use super::invocation::Invocation;
-use super::{Call, Dialect, Limits, Method, Notice, RequestId, Response, RpcError, params};
+use super::{
+    Call, Dialect, Limits, Method, NotificationMethod, RequestId, Response, RpcError, params,
+};
 use crate::wire::json::ObjectWriter;
 use crate::wire::{Wire, Writer};
 
@@ -59,7 +61,10 @@ impl Encoder {
     }
 
     /// A notification of the method `M`.
-    pub fn notification<M: Notice>(&self, params: &M::Params) -> Result<String, EncodeError> {
+    pub fn notification<M: NotificationMethod>(
+        &self,
+        params: &M::Params,
+    ) -> Result<String, EncodeError> {
         self.method::<M>(None, params)
     }
 

@@ -39,7 +39,7 @@ pub trait Call: Method {
     message = "`{Self}` is not a notification",
     note = "a notification is the marker type of a `notification!` line"
 )]
-pub trait Notice: Method {}
+pub trait NotificationMethod: Method {}
 
 /// What the call `M` ends in.
 pub type Reply<M> = Result<<M as Call>::Result, <M as Call>::Errors>;

@@ -36,7 +36,7 @@ pub use id::RequestId;
 pub use invocation::Invocation;
 pub use limits::Limits;
 pub use malformed::{MalformedFrame, MalformedKind};
-pub use method::{Call, Method, MethodInfo, Notice, Reply, Side};
+pub use method::{Call, Method, MethodInfo, NotificationMethod, Reply, Side};
 
 // The generated code and our other crates need these, and a user's program never names them.
 #[doc(hidden)]

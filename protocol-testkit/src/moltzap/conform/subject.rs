@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use moltzap_protocol::layers::identity::{AgentId, AgentsRegisterParams, InviteCode};
 use moltzap_protocol::layers::network::NetworkConnect;
-use moltzap_protocol::rpc::{Caller, Catalog, Has, Notice};
+use moltzap_protocol::rpc::{Caller, Catalog, Has, NotificationMethod};
 use moltzap_protocol_net::{Client, Notifications, Settings, moltzap};
 
 /// The server under test.
@@ -31,7 +31,7 @@ pub struct Agent<K: Caller> {
 
 impl<K: Caller> Agent<K> {
     /// Waits for the notification `M`, as long as for any frame that is due. Others are passed over.
-    pub async fn expect<M: Notice>(
+    pub async fn expect<M: NotificationMethod>(
         &mut self,
     ) -> Result<M::Params, Box<dyn std::error::Error + Send + Sync>> {
         let wait = async {

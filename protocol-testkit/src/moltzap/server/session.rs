@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use moltzap_protocol::layers::identity::AgentId;
 use moltzap_protocol::model::{ConnectionId, ReferenceState};
-use moltzap_protocol::rpc::{Notice, Notifies, Protocol};
+use moltzap_protocol::rpc::{NotificationMethod, Notifies, Protocol};
 use moltzap_protocol_net::{Peer, SendError};
 
 use super::hub::Hub;
@@ -39,7 +39,7 @@ impl<P: Protocol> Session<P> {
 
     /// Notifies each connection of each of `agents`, once. One that has fallen too far behind is
     /// closed, as for MoltZap's own notifications. This fails only if the frame is past a limit.
-    pub fn notify<M: Notice>(
+    pub fn notify<M: NotificationMethod>(
         &self,
         agents: impl IntoIterator<Item = AgentId>,
         params: &M::Params,
