@@ -6,14 +6,14 @@ use moltzap_protocol_pattern::Pattern;
 /// The other engine backtracks, so it is given only short work.
 const LONGEST_FOR_ORACLE: usize = 24;
 
-/// Matching may take the pattern's size times the text's, so an example is no longer than an input.
-const STEPS_FOR_AN_EXAMPLE: usize = 8192;
+/// Matching may take the pattern's size times the text's, so the largest patterns need short texts.
+const LONGEST_TEXT: usize = 1000;
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let (source, text) = input.split_once('\n').unwrap_or((input, ""));
     let Ok(ours) = Pattern::new(source) else { return };
-    let example = ours.example(4, &mut { STEPS_FOR_AN_EXAMPLE }, &mut |_| 0).unwrap_or_default();
-    for text in [text, &example] {
+    let example = ours.example(4, &mut { LONGEST_TEXT }, &mut |_| 0).unwrap_or_default();
+    for text in [&text[..text.floor_char_boundary(LONGEST_TEXT)], &example] {
         let is_match = ours.is_match(text);
         let repeats = source.matches(['*', '+', '{', '?']).count();
         let has_large_count = source.split(|c: char| !c.is_ascii_digit()).any(|it| it.len() > 1);

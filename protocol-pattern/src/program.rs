@@ -17,7 +17,7 @@ const MOST_REMEMBERED: usize = 1 << 20;
 const MOST_POSITIONS_OF_AN_IDLE_STEP: usize = 256;
 
 /// Every character of a text may visit every busy step, so counts may add only so many of them.
-const MOST_BUSY_COPIES: usize = 1 << 13;
+const MOST_BUSY_COPIES: usize = 1 << 15;
 
 /// A search that gets past the last step has found a match.
 #[derive(Debug)]
@@ -52,6 +52,9 @@ struct Reach {
 }
 
 impl Reach {
+    const START: Self = Self { earliest: 0, latest: 0 };
+    const ANYWHERE: Self = Self { earliest: 0, latest: usize::MAX };
+
     fn after(self, characters: Count) -> Self {
         Self {
             earliest: self.earliest.saturating_add(characters.min),
@@ -78,8 +81,7 @@ impl Program {
             remembered: 0,
             busy_copies: 0,
         };
-        let start = Reach { earliest: 0, latest: if is_anchored { 0 } else { usize::MAX } };
-        compiler.add(tree, start)?;
+        compiler.add(tree, if is_anchored { Reach::START } else { Reach::ANYWHERE })?;
         Ok(compiler.program)
     }
 }
@@ -103,7 +105,7 @@ impl Compiler {
             }
             Tree::Anchor(anchor) => {
                 self.push(Step::Check(*anchor), reach);
-                reach
+                if *anchor == Anchor::Start { Reach::START } else { reach }
             }
             Tree::Sequence(parts) => parts.iter().try_fold(reach, |at, part| self.add(part, at))?,
             Tree::Alternatives(arms) => self.add_alternatives(arms, reach)?,
@@ -113,15 +115,25 @@ impl Compiler {
             },
         };
         self.parts += 1;
-        if self.parts > MOST_PARTS
-            || self.remembered > MOST_REMEMBERED
-            || self.busy_copies > MOST_BUSY_COPIES
-        {
-            let message = "this pattern is too large to match; repeat with `+` or `*`, \
-                           and bound the length with `Text<MIN, MAX>`";
-            return Err(PatternError(message.to_owned()));
-        }
-        Ok(end)
+        self.check_limits().map(|()| end)
+    }
+
+    fn check_limits(&self) -> Result<(), PatternError> {
+        let excess = if self.parts > MOST_PARTS {
+            format!("its groups repeat to more than {MOST_PARTS} parts")
+        } else if self.busy_copies > MOST_BUSY_COPIES {
+            format!(
+                "its groups repeat to more than {MOST_BUSY_COPIES} parts with no fixed place in the text"
+            )
+        } else if self.remembered > MOST_REMEMBERED {
+            format!("its counts need more than {MOST_REMEMBERED} positions to be remembered")
+        } else {
+            return Ok(());
+        };
+        Err(PatternError(format!(
+            "this pattern is too large to match, since {excess}; repeat with `+` or `*`, \
+             and bound the length with `Text<MIN, MAX>`"
+        )))
     }
 
     fn add_alternatives(&mut self, arms: &[Tree], reach: Reach) -> Result<Reach, PatternError> {

@@ -30,7 +30,7 @@ fn check(bundle: &Bundle, method: &MethodEntry, example: &Example) -> Result<(),
     let params = example.params.clone();
     let call = match method.result {
         Some(_) => bundle.call(&method.name, params),
-        None => bundle.notice(&method.name, params),
+        None => bundle.notification_call(&method.name, params),
     };
     call.map_err(|fault| fault.under("params"))?;
     let check_result = |result| bundle.check_result(method, &RawJson::of(result));

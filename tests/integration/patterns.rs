@@ -49,6 +49,8 @@ fn the_count_of_a_class_does_not_multiply_the_work() {
 fn groups_may_have_the_counts_that_people_write() {
     for (source, part, most) in [
         ("^(0x)?([0-9a-f]{2}){1,32768}$", "0f", 32768),
+        ("^([0-9a-f]{2}){1,32768}$|none", "0f", 32768),
+        ("^([a-z]|%[0-9A-F]{2}){1,4096}$", "%2F", 4096),
         (r"^(.|\n){0,10000}$", "\n", 10000),
         (r"^([a-z]{1,63}\.){1,127}$", "ab.", 127),
         (r"^(\S+\s+){1,2000}$", "word ", 2000),
@@ -106,11 +108,11 @@ fn what_cannot_be_matched_is_refused_with_its_cause() {
         (r"(a)\1", "back-reference"),
         (r"\p{L}", "list the characters"),
         (r"(\S\s?){1,65535}", "too large"),
-        ("((){99999}){99999}", "too large"),
-        ("(ab){30000}c", "too large"),
-        ("^(a?){30000}b", "too large"),
+        ("((){99999}){99999}", "more than 262144 parts"),
+        ("(ab){30000}c", "more than 32768 parts with no fixed place"),
+        ("^(a?){40000}b", "too large"),
         ("^a*(aa){30000}b", "too large"),
-        ("a{2000000}b", "too large"),
+        ("a{2000000}b", "more than 1048576 positions"),
         (&"(".repeat(100_000), "more than 65536 bytes"),
         (&"(".repeat(1000), "at most 32 groups"),
     ] {

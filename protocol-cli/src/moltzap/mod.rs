@@ -28,7 +28,7 @@ enum Command {
     Call {
         #[command(flatten)]
         call: call::Arguments,
-        #[arg(long, help = AGENT_KEY.help("The agent's key; without one it does not log in"))]
+        #[arg(long, conflicts_with = "spec", help = AGENT_KEY.help("The agent's key; without one it does not log in"))]
         key: Option<String>,
     },
     Serve(serve::Arguments),

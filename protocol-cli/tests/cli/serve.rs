@@ -149,6 +149,12 @@ fn conform_passes_and_reports_for_ci() {
 }
 
 #[test]
+fn a_key_that_would_not_be_used_is_refused() {
+    let ran = run(&["call", "--spec", "-", "--key", "k", "stdio", "task/list"], "");
+    assert!(ran.code == 2 && ran.stderr.contains("cannot be used with"), "{}", ran.stderr);
+}
+
+#[test]
 fn conform_fails_if_it_checked_nothing_and_says_why_it_cannot_run() {
     let (_plain, url) = serve(&[]);
     let ran = run(&["conform", &url, "--only", "login", "--skip", "login"], "");

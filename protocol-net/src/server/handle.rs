@@ -183,6 +183,7 @@ impl<P: Contract, H: Host<P>> Server<P, H> {
     }
 
     /// As [`Self::allow_origin`], for a whole list, which replaces any before it.
+    #[doc(hidden)]
     #[must_use]
     pub fn with_origins(mut self, origins: Origins) -> Self {
         Arc::make_mut(&mut self.options).origins = origins;

@@ -42,6 +42,7 @@ pub struct InvalidOrigin(String);
 #[error(
     "Pages of this origin may not use this server. To let them, list the origin with `Server::allow_origin`, or with `--allow-origin` on the command line."
 )]
+#[doc(hidden)]
 #[non_exhaustive]
 pub struct ForeignOrigin;
 
@@ -57,6 +58,7 @@ impl Origins {
     }
 
     /// Checks the `Origin` of a request.
+    #[doc(hidden)]
     pub fn check(&self, headers: &HeaderMap) -> Result<(), ForeignOrigin> {
         let mut sites =
             headers.get_all(ORIGIN).iter().map(|value| Site::parse(value.to_str().ok()?));

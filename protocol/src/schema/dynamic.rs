@@ -43,7 +43,11 @@ impl Bundle {
     }
 
     /// As [`Self::call`], for a notification whose name is a call's too.
-    pub fn notice(&self, method: &str, params: JsonValue) -> Result<DynamicCall, Invalid> {
+    pub fn notification_call(
+        &self,
+        method: &str,
+        params: JsonValue,
+    ) -> Result<DynamicCall, Invalid> {
         self.invocation(MethodKey { name: method, is_notification: true }, params)
     }
 
@@ -102,7 +106,9 @@ impl Bundle {
             Err(Refusal::Invalid(fault)) => Err(fault),
             // Whoever read the specification has been told of each keyword that is not enforced.
             Err(Refusal::Undecided(_)) if self.origin().is_some() => Ok(()),
-            Err(Refusal::Undecided(cause)) => Err(unchecked(format!("that {cause}"))),
+            Err(Refusal::Undecided(cause)) => {
+                Err(unchecked(format!("one whose schema cannot be enforced ({cause})")))
+            }
             Err(Refusal::TooCostly) => {
                 Err(unchecked("one for which the schema's unions take too many steps".to_owned()))
             }
