@@ -9,7 +9,7 @@ pub type Range = RangeInclusive<u32>;
 const LAST: u32 = char::MAX as u32;
 
 /// A set of characters, as sorted ranges that do not touch. The copies of a group share them.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Class(Arc<[Range]>);
 
 impl Class {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::class::Class;
-use crate::tree::Tree;
+use crate::tree::{Count, Tree};
 
 /// No example takes more steps than this, whatever its pattern repeats.
 const MOST_STEPS: usize = 2_000_000;
@@ -63,16 +63,34 @@ impl Writer<'_> {
                 self.write(arm)?;
             }
             Tree::Repeat(inner, count) => {
-                (0..count.min).try_for_each(|_| self.write(inner))?;
-                let cost = self.least_length(inner).max(1);
-                for _ in count.min..count.max {
-                    let Some(spare) = self.spare.checked_sub(cost) else { break };
-                    self.spare = spare;
-                    self.write(inner)?;
+                // What lies within a group would take all the spare characters for its first copies.
+                let is_group = !matches!(**inner, Tree::Character(_));
+                if is_group && count.max > count.min.max(1) && (self.choose)(2) == 1 {
+                    self.write_many_short(inner, *count)?;
+                } else {
+                    self.write_few_long(inner, *count)?;
                 }
             }
         }
         Some(())
+    }
+
+    fn write_few_long(&mut self, inner: &Tree, count: Count) -> Option<()> {
+        (0..count.min).try_for_each(|_| self.write(inner))?;
+        let cost = self.least_length(inner).max(1);
+        for _ in count.min..count.max {
+            let Some(spare) = self.spare.checked_sub(cost) else { break };
+            self.spare = spare;
+            self.write(inner)?;
+        }
+        Some(())
+    }
+
+    fn write_many_short(&mut self, inner: &Tree, count: Count) -> Option<()> {
+        let cost = self.least_length(inner).max(1);
+        let extra_copies = (self.spare / cost).min(count.max - count.min);
+        self.spare -= extra_copies * cost;
+        (0..count.min + extra_copies).try_for_each(|_| self.write(inner))
     }
 
     fn least_length(&mut self, tree: &Tree) -> usize {

@@ -40,6 +40,13 @@ enum Matcher {
     Automaton(Automaton),
 }
 
+/// Two patterns are equal if they differ only in their spelling, as `\d` and `[0-9]` do.
+impl PartialEq for Pattern {
+    fn eq(&self, other: &Self) -> bool {
+        self.tree == other.tree
+    }
+}
+
 impl Pattern {
     /// Compiles `source`. This fails if JavaScript refuses it, if it needs backtracking or
     /// Unicode's tables, or if it is too large.

@@ -51,6 +51,7 @@ fn groups_may_have_the_counts_that_people_write() {
         ("^(0x)?([0-9a-f]{2}){1,32768}$", "0f", 32768),
         ("^([0-9a-f]{2}){1,32768}$|none", "0f", 32768),
         ("^([a-z]|%[0-9A-F]{2}){1,4096}$", "%2F", 4096),
+        (r#"^("([ !#-\[\]-~]|\\["\\]){0,255}" ?){1,16}$"#, r#""a\"b" "#, 16),
         (r"^(.|\n){0,10000}$", "\n", 10000),
         (r"^([a-z]{1,63}\.){1,127}$", "ab.", 127),
         (r"^(\S+\s+){1,2000}$", "word ", 2000),
@@ -144,6 +145,37 @@ fn the_diff_finds_a_witness_for_a_negated_class() {
         .map(|pattern| bundle_around(&json!({ "type": "string", "pattern": pattern }), &json!({})));
     let changes = crate::support::checked_diff(&old, &new);
     assert_eq!(changes.findings()[0].old_clients.verdict, Verdict::Breaks);
+}
+
+#[test]
+fn the_diff_finds_a_witness_for_fewer_repetitions_of_a_group() {
+    let host_names = |most_labels: usize| {
+        let pattern =
+            format!(r"^([a-z0-9]([a-z0-9-]{{0,61}}[a-z0-9])?\.){{1,{most_labels}}}[a-z]{{2,63}}$");
+        bundle_around(
+            &json!({ "type": "string", "maxLength": 253, "pattern": pattern }),
+            &json!({}),
+        )
+    };
+    for most_labels in [1, 4, 10, 124] {
+        let changes = crate::support::checked_diff(&host_names(126), &host_names(most_labels));
+        assert_eq!(changes.findings()[0].old_clients.verdict, Verdict::Breaks, "{most_labels}");
+    }
+}
+
+#[test]
+fn a_pattern_that_is_only_spelt_in_another_way_has_not_changed() {
+    let findings = |old: &str, new: &str| {
+        let [old, new] = [old, new].map(|pattern| {
+            let text = json!({ "type": "string", "pattern": pattern });
+            bundle_around(&json!({ "patternProperties": { pattern: text } }), &json!({}))
+        });
+        moltzap_protocol::schema::diff(&old, &new).findings().len()
+    };
+    assert_eq!(findings(r"^(\d\.)+[a-fA-F]?$", "^(?:[0-9][.]){1,}[A-Fa-f]{0,1}$"), 0);
+    assert_ne!(findings(r"^\d+$", "^[0-8]+$"), 0);
+    // Both are refused for the same reason.
+    assert_ne!(findings("(?=a)", "(?=b)"), 0);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::versions::Versions;
-use crate::schema::graph::{Constraint, Graph, NodeId, ObjectRules, Rules};
+use crate::schema::graph::{Constraint, Graph, NodeId, ObjectRules, PatternRule, Rules};
 
 /// It remembers its answers, since many schemas lead to the same large one.
 pub(super) struct Equality<'a> {
@@ -128,6 +128,6 @@ fn outline(object: &ObjectRules) -> impl Iterator<Item = (&str, bool)> {
     object.sorted().map(|member| (&*member.name, member.is_required))
 }
 
-pub(super) fn patterns(object: &ObjectRules) -> impl Iterator<Item = &str> {
-    object.patterned.iter().map(|(pattern, _)| pattern.source())
+pub(super) fn patterns(object: &ObjectRules) -> impl Iterator<Item = &PatternRule> {
+    object.patterned.iter().map(|(pattern, _)| &**pattern)
 }

@@ -37,20 +37,19 @@ impl<'a> Walk<'a> {
             ]
         } else if let (Rules::Text(old), Rules::Text(new)) = (&cases.old.rules, &cases.new.rules) {
             let rules = Versions { old: &**old, new: &**new };
-            let patterns =
-                rules.map(|it| it.patterns.iter().map(|pattern| pattern.source()).collect());
-            let formats = rules.map(|it| it.formats.iter().map(String::as_str).collect());
             let mut changes = size_changes(cases, "Length");
             changes.push(grammar(
                 cases,
                 "pattern",
-                patterns,
+                rules.map(|it| &it.patterns[..]),
+                |pattern| pattern.source(),
                 ["pattern-added", "pattern-removed", "pattern-changed"],
             ));
             changes.push(grammar(
                 cases,
                 "format",
-                formats,
+                rules.map(|it| &it.formats[..]),
+                String::as_str,
                 ["format-added", "format-removed", "format-changed"],
             ));
             changes
@@ -113,10 +112,11 @@ fn is_uuid_within(text: &TextRules, lengths: Count) -> bool {
         && UUID_LENGTHS.iter().all(|it| lengths.contains(*it))
 }
 
-fn grammar<'a>(
+fn grammar<'a, T: PartialEq>(
     cases: Versions<&'a Case>,
     keyword: &str,
-    grammars: Versions<Vec<&str>>,
+    grammars: Versions<&[T]>,
+    spelling: impl Fn(&T) -> &str,
     [added, removed, changed]: [&'static str; 3],
 ) -> Option<Change<'a>> {
     let asks_more = Versions::from_fn(|it| {
@@ -132,9 +132,10 @@ fn grammar<'a>(
         true => Loss::of(move |generator| strings(generator, cases[writer])),
         false => Loss::None,
     });
-    let shown = |all: Vec<&str>| {
+    let shown = |all: &[T]| {
         (!all.is_empty()).then(|| {
-            Vec::from_iter(all.iter().map(|it| JsonValue::from(*it).to_string())).join(" and ")
+            Vec::from_iter(all.iter().map(|it| JsonValue::from(spelling(it)).to_string()))
+                .join(" and ")
         })
     };
     Some(Change::new(rule, was_and_is(keyword, grammars.map(shown)), losses))
@@ -148,7 +149,8 @@ fn strings(generator: &mut Generator<'_>, case: &Case) -> Vec<JsonValue> {
         .extend(["!", "A", "0", " ", "\n", "é"].map(|odd| odd.repeat(min.clamp(1, 1000)).into()));
     strings.extend((4..24).filter_map(|variant| generator.varied(variant, |it| it.of_case(case))));
     for length in (min..=max).take(70).chain([max.min(300)]) {
-        let variants = if length.saturating_sub(min) < 6 { 24 } else { 1 };
+        // The first two variants of a pattern have few long repetitions of a group, and many short ones.
+        let variants = if length.saturating_sub(min) < 6 { 24 } else { 2 };
         strings.extend(
             (0..variants).filter_map(|variant| {
                 generator.varied(variant, |it| it.sized(&case.rules, length))

@@ -350,9 +350,11 @@ impl PatternRule {
     }
 }
 
+/// Two spellings of one pattern are equal.
 impl PartialEq for PatternRule {
     fn eq(&self, other: &Self) -> bool {
         self.source == other.source
+            || (self.compiled().is_ok() && self.compiled() == other.compiled())
     }
 }
 
