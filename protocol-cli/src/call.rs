@@ -20,7 +20,7 @@ const DISCOVER: &str = "rpc.discover";
 /// Exits with 0 on a result, 1 if the server answers with an error, and 2 if the call could not be made.
 #[derive(clap::Args)]
 #[command(
-    after_help = "call http://127.0.0.1:8080 METHOD '{\"name\": \"value\"}'\ncall --spec openrpc.json stdio METHOD -- ./server --stdio"
+    after_help = "call http://127.0.0.1:8080 METHOD '{\"name\": \"value\"}'\ncall http://127.0.0.1:8080 rpc.discover > openrpc.json\ncall --spec openrpc.json stdio METHOD -- ./server --stdio"
 )]
 pub struct Arguments {
     #[arg(help = target::HELP)]
@@ -78,7 +78,7 @@ impl Arguments {
     ) -> Outcome {
         let parse = |method: &str, params: &str| {
             read(method, params)
-                .ok_or_else(|| not_callable(bundle, method))?
+                .ok_or_else(|| not_callable(bundle, method, self.protocol.is_given()))?
                 .map_err(|fault| invalid(method, fault))
         };
         let parse_notification = |method: &str, params: &str| {
@@ -191,13 +191,21 @@ fn one_line(json: &RawJson) -> String {
     json.as_str().replace(['\n', '\r'], " ")
 }
 
-fn not_callable(bundle: &Bundle, method: &str) -> Stop {
+fn not_callable(bundle: &Bundle, method: &str, has_spec: bool) -> Stop {
     let calls = bundle.methods().filter(|it| it.result.is_some() && it.is_sent_by(Side::Client));
     match bundle.method(method) {
         Some(it) if it.result.is_none() => {
             Stop::because(format!("{method} is a notification, not a call"))
         }
         Some(it) => Stop::because(format!("{method} is a call that the {} makes", it.sender)),
-        None => Stop::unknown(bundle.name(), "method", method, calls.map(|it| it.name.as_str())),
+        None => {
+            match Stop::unknown(bundle.name(), "method", method, calls.map(|it| it.name.as_str())) {
+                Stop::Because(cause) if !has_spec => Stop::Because(format!(
+                    "{cause}. For another protocol, give its specification with --spec, \
+                 or first fetch that with `call URL {DISCOVER}`"
+                )),
+                stop => stop,
+            }
+        }
     }
 }

@@ -48,6 +48,12 @@ pub fn bundle<P: Protocol>(path: Option<&Path>) -> Result<Bundle, Stop> {
 
 /// Reads a specification, and names what it asks for that is not enforced.
 pub fn read(path: &Path) -> Result<Bundle, Stop> {
+    if path.to_string_lossy().contains("://") {
+        return Err(Stop::because(
+            "a specification is read from a file, and never from a URL; download it, \
+             or ask the server for it with `call URL rpc.discover > openrpc.json`",
+        ));
+    }
     let spec = match Input::new(path) {
         input if input.is_standard() => input.parse(str::parse::<Spec>)?,
         _ => Spec::read(path).map_err(Stop::because)?,

@@ -24,7 +24,9 @@ enum Command {
     /// Log in to a server, call a method, and print its result
     ///
     /// Exits with 0 on a result, 1 if the server answers with an error, and 2 if the call could not be made.
-    #[command(after_help = "call ws://127.0.0.1:8080/ws task/list '{\"limit\": 5}' --key \"$KEY\"")]
+    #[command(
+        after_help = "call ws://127.0.0.1:8080/ws task/list '{\"limit\": 5}' --key \"$KEY\"\ncall http://127.0.0.1:9000 rpc.discover > openrpc.json\ncall --spec openrpc.json http://127.0.0.1:9000 notes/get '[1]'"
+    )]
     Call {
         #[command(flatten)]
         call: call::Arguments,

@@ -44,3 +44,22 @@ fn import_writes_a_module_and_checks_it() {
     let misspelt = import(&["--only", "notes/ad"]);
     assert!(misspelt.code == 2 && misspelt.stderr.contains("the nearest is notes/add"));
 }
+
+#[test]
+fn a_saved_reply_to_discovery_is_a_specification() {
+    let document = include_str!("../../../examples/notes.openrpc.json");
+    let reply = format!(r#"{{"jsonrpc":"2.0","id":1,"result":{document}}}"#);
+    let [bare, within] = [document, &reply].map(|text| run(&["schema", "--spec", "-"], text));
+    assert_eq!((within.code, within.stdout), (0, bare.stdout));
+}
+
+#[test]
+fn whoever_has_no_specification_is_told_how_to_fetch_one() {
+    for arguments in [
+        &["call", "stdio", "zones/create"][..],
+        &["schema", "--spec", "https://example.com/openrpc.json"],
+    ] {
+        let ran = run(arguments, "");
+        assert!(ran.code == 2 && ran.stderr.contains("rpc.discover"), "{}", ran.stderr);
+    }
+}

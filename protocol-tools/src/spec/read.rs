@@ -43,7 +43,11 @@ impl Spec {
         &self.warnings
     }
 
-    fn of_document(document: Document, path: Option<&Path>) -> Read<Self> {
+    fn of_document(mut document: Document, path: Option<&Path>) -> Read<Self> {
+        // A reply to `rpc.discover` is often saved whole.
+        if let Some(result) = document.value.get("jsonrpc").and(document.value.get("result")) {
+            document.value = result.clone();
+        }
         let has = |key| document.value.get(key).is_some();
         if has("format") || has("catalogs") {
             let bundle = Bundle::try_from(document.value).map_err(|error| SpecError {
