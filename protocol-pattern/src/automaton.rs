@@ -98,7 +98,7 @@ impl Search {
                     }
                 }
                 Step::Check(anchor) if holds(anchor, before, after) => {
-                    self.to_visit.push(index + 1)
+                    self.to_visit.push(index + 1);
                 }
                 Step::Check(_) => {}
                 Step::Fork(other) => self.to_visit.extend([other, index + 1]),
