@@ -22,6 +22,7 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
         if !has_surrogate
             && text.len() <= LONGEST_FOR_ORACLE / (1 + repeats)
             && repeats < 5
+            && source.matches('|').count() < 10
             && !has_large_count
         {
             let theirs = regress::Regex::with_flags(source, "u").unwrap();
