@@ -127,7 +127,9 @@ const SHAPES: &[Shape] = &[
     ("Zeros in a free value", "check", |size| {
         call(1, "any", &format!("[{}0]", "0,".repeat(size / 2)))
     }),
-    ("60 nested unions with their tags last", "check", |size| call(1, "tree", &late_tags(size / 27))),
+    ("60 nested unions with their tags last", "check", |size| {
+        call(1, "tree", &late_tags(size / 27))
+    }),
     ("Digits of a number", "check", |size| call(1, "number", &format!("0.{}", "7".repeat(size)))),
     ("Digits of a time", "check", |size| {
         call(1, "time", &format!(r#""2026-05-29T10:00:00.{}Z""#, "7".repeat(size)))
