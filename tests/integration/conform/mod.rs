@@ -48,6 +48,7 @@ async fn uncaught(options: fn(&str) -> Options, at_once: usize) -> Vec<&'static 
 }
 
 #[tokio::test]
+#[ignore = "takes long, so only CI runs it"]
 async fn each_check_catches_a_broken_server() {
     let tried = BTreeSet::from_iter(BROKEN.iter().map(|(check, ..)| *check));
     assert_eq!(tried, checks().iter().map(|check| check.name).collect());
@@ -62,6 +63,7 @@ async fn a_whole_default_run_catches_each_broken_server() {
 
 /// This also shows that the proxy alone fails no check.
 #[tokio::test]
+#[ignore = "takes long, so only CI runs it"]
 async fn a_server_that_differs_only_in_what_is_left_open_conforms() {
     let changes = [
         Change::Edit(|frame, _| {
@@ -85,6 +87,7 @@ async fn a_server_that_differs_only_in_what_is_left_open_conforms() {
 }
 
 #[tokio::test]
+#[ignore = "takes long, so only CI runs it"]
 async fn the_reference_server_conforms_on_twenty_seeds() {
     let server = ReferenceServer::start().await.unwrap();
     for seed in 1..=20 {

@@ -269,6 +269,7 @@ fn ids_that_are_not_fresh_and_a_wild_clock_harm_nothing() {
 
 /// Builds a copy of the crate that has one more line.
 #[test]
+#[ignore = "takes long, so only CI runs it"]
 fn a_new_method_stops_the_build_in_the_model_and_nowhere_else() {
     use std::path::Path;
     fn copy(from: &Path, to: &Path) {
