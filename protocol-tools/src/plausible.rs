@@ -4,7 +4,6 @@ use fastrand::Rng;
 use moltzap_protocol::schema::generate::{Generator, Style};
 use moltzap_protocol::schema::graph::{Graph, NodeId, Rules};
 use moltzap_protocol::wire::{JsonValue, Uuid};
-use moltzap_protocol_pattern::Pattern;
 
 use crate::values::{Leaf, last_word, with_leaves};
 
@@ -70,7 +69,7 @@ fn of_its_name(leaf: &Leaf<'_>, random: &mut Rng) -> Option<JsonValue> {
 fn of_its_pattern(graph: &Graph, leaf: &Leaf<'_>, random: &mut Rng) -> Vec<JsonValue> {
     let patterns = graph.cases(leaf.node).filter_map(|case| match &case.rules {
         Rules::Text(text) if leaf.value.as_str().is_some() => {
-            Pattern::new(text.patterns.first()?.source()).ok()
+            text.patterns.first()?.compiled().as_ref().ok()
         }
         _ => None,
     });

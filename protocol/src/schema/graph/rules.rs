@@ -345,7 +345,9 @@ impl PatternRule {
         Some(self.compiled().as_ref().ok()?.is_match(text))
     }
 
-    pub(in crate::schema) fn compiled(&self) -> &Result<Pattern, PatternError> {
+    /// It is compiled once, on first use. Only our other crates name the types that this gives.
+    #[doc(hidden)]
+    pub fn compiled(&self) -> &Result<Pattern, PatternError> {
         self.compiled.get_or_init(|| Pattern::new(&self.source))
     }
 }
