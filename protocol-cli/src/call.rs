@@ -193,19 +193,17 @@ fn one_line(json: &RawJson) -> String {
 
 fn not_callable(bundle: &Bundle, method: &str, has_spec: bool) -> Stop {
     let calls = bundle.methods().filter(|it| it.result.is_some() && it.is_sent_by(Side::Client));
+    let unknown =
+        || Stop::unknown(bundle.name(), "method", method, calls.map(|it| it.name.as_str()));
     match bundle.method(method) {
         Some(it) if it.result.is_none() => {
             Stop::because(format!("{method} is a notification, not a call"))
         }
         Some(it) => Stop::because(format!("{method} is a call that the {} makes", it.sender)),
-        None => {
-            match Stop::unknown(bundle.name(), "method", method, calls.map(|it| it.name.as_str())) {
-                Stop::Because(cause) if !has_spec => Stop::Because(format!(
-                    "{cause}. For another protocol, give its specification with --spec, \
-                 or first fetch that with `call URL {DISCOVER}`"
-                )),
-                stop => stop,
-            }
-        }
+        None if has_spec => unknown(),
+        None => unknown().with_advice(format!(
+            "For another protocol, give its specification with --spec, \
+             or first fetch that with `call URL {DISCOVER}`"
+        )),
     }
 }

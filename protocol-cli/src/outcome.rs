@@ -41,6 +41,14 @@ impl Stop {
         let hint = nearest.map(|name| format!("; the nearest is {name}")).unwrap_or_default();
         Self::Because(format!("{protocol} has no {kind} {name:?}{hint}"))
     }
+
+    /// Adds a sentence on what to do about it.
+    pub fn with_advice(self, advice: impl Display) -> Self {
+        match self {
+            Self::Because(cause) => Self::Because(format!("{cause}. {advice}")),
+            Self::OutputClosed => self,
+        }
+    }
 }
 
 pub fn print(text: impl Display) -> Result<(), Stop> {

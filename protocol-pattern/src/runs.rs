@@ -14,16 +14,16 @@ const MOST_ROWS: usize = 16;
 const MOST_PARTS: usize = 128;
 
 /// The alternatives of a pattern that is anchored at the start.
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 pub struct Runs(Vec<Row>);
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 struct Row {
     runs: Vec<Run>,
     must_reach_end: bool,
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug)]
 struct Run {
     class: Class,
     /// For each byte, whether it is an ASCII character of the class.

@@ -2,7 +2,7 @@
 
 use crate::class::Class;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub enum Tree {
     /// One character of a class. A literal is a class of one.
     Character(Class),
